@@ -1,0 +1,38 @@
+# Each part shows only its own folder, as "lowtide/<folder>/...", to the targets that link it. An
+# include that goes against the architecture therefore does not compile.
+
+function(lowtide_expose target scope folder)
+  set(root "${PROJECT_BINARY_DIR}/include/${target}")
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY "${root}/lowtide/${parent}")
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${root}/lowtide/${folder}" SYMBOLIC)
+  target_include_directories(${target} ${scope} "$<BUILD_INTERFACE:${root}>")
+endfunction()
+
+function(lowtide_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+endfunction()
+
+# A folder of headers alone.
+function(lowtide_header_part name folder)
+  add_library(lowtide_${name} INTERFACE)
+  add_library(lowtide::${name} ALIAS lowtide_${name})
+  lowtide_expose(lowtide_${name} INTERFACE ${folder})
+endfunction()
+
+# A library of every source under the current folder, but for paths that match EXCLUDE.
+function(lowtide_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "EXCLUDE" "")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
+  if(part_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX "${part_EXCLUDE}")
+  endif()
+  if(NOT sources)
+    file(CONFIGURE OUTPUT empty.cc CONTENT "")
+    set(sources "${CMAKE_CURRENT_BINARY_DIR}/empty.cc")
+  endif()
+  add_library(lowtide_${name} STATIC ${sources})
+  add_library(lowtide::${name} ALIAS lowtide_${name})
+  lowtide_expose(lowtide_${name} PUBLIC ${name})
+  lowtide_warnings(lowtide_${name})
+endfunction()

@@ -1,0 +1,45 @@
+// A job, ready to be hosted on any Runtime: a coordinator and workers that share only this
+// immutable description, messages and storage.
+#pragma once
+
+#include "lowtide/engine/model/graph.h"
+
+namespace lowtide {
+
+/// An order from outside. The host applies `writes` to storage, then hands `nudge` to the
+/// coordinator if it is up. A coordinator that is down finds the order when it restarts.
+struct Command {
+  std::vector<Row> writes;
+  MessagePtr nudge;
+
+  static Command drain();
+  static Command cancel();
+  /// `workers` is clamped to those that the job has, spare ones included.
+  static Command rescale(std::uint32_t workers);
+};
+
+class Job {
+ public:
+  /// Throws InputError for options out of range, and for an unbounded collection in batch mode.
+  Job(Graph graph, JobOptions options);
+
+  const Graph& graph() const { return graph_; }
+  const JobOptions& options() const { return options_; }
+  event::JobPlanned plan() const;
+
+  /// The nodes are numbered from 0 to one less than this.
+  NodeId node_count() const { return options_.all_workers() + 1; }
+
+  /// Runs one life of the node `runtime.self()`, resuming from whatever is in storage. The
+  /// coordinator returns when the job has ended; a worker never returns.
+  void run_node(Runtime& runtime, EventSink& events) const;
+
+ private:
+  Graph graph_;
+  JobOptions options_;
+};
+
+/// "coordinator", "worker-1", "worker-2" and so on.
+std::string node_name(NodeId node);
+
+}  // namespace lowtide

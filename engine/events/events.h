@@ -1,0 +1,290 @@
+// What the engine tells of itself. Analysis reads these and nothing else.
+//
+// An event marked [durable] is emitted at the instant its transaction applies, exactly once, even
+// if its node crashes before it learns of the commit. The events of a bundle's commit come
+// together: BundleCommitted first, then the rest in the order they happened.
+//
+// Pending work is what owns holds. Elements hold their stage's input; messages, timers and splits
+// hold its output. Each piece of work is opened by one event and closed by one event.
+#pragma once
+
+#include <variant>
+
+#include "lowtide/engine/events/job.h"
+#include "lowtide/engine/events/rare_path.h"
+#include "lowtide/engine/events/record.h"
+
+namespace lowtide {
+
+/// Names one piece of pending work within a job. Never 0.
+using WorkId = std::uint64_t;
+inline constexpr WorkId kNoWork = 0;
+
+/// One stage's share of one shard.
+struct Place {
+  StageId stage = 0;
+  ShardId shard = 0;
+  friend auto operator<=>(const Place&, const Place&) = default;
+};
+
+/// Where a restriction stands, as its processor sees it.
+struct SplitProgress {
+  std::string position{};  ///< For people: "partition 1, offset 2 of [0, 3)".
+  bool advanced = false;   ///< Whether the bundle that left this residual claimed anything.
+  bool bounded = true;     ///< Whether the restriction claims to end.
+  double remaining = -1;   ///< Positions left before its end; negative if unknown or endless.
+};
+
+namespace event {
+
+// ---- The job
+
+/// Opens each job. Whoever hosts the job emits it, before any node runs.
+struct JobPlanned {
+  std::vector<StageInfo> stages;
+  JobOptions options;
+};
+
+/// [durable]
+struct JobChanged {
+  JobState state = JobState::kRunning;
+  std::string transform{};  ///< For kFailed: where, and the user's error or traceback.
+  std::string message{};
+};
+
+/// [durable] From here on, no earlier epoch may commit to the shard.
+struct ShardAssigned {
+  ShardId shard = 0;
+  NodeId worker = 0;
+  Epoch epoch = 0;
+};
+
+struct ShardLoaded {
+  ShardId shard = 0;
+  Epoch epoch = 0;
+};
+
+/// This life of the emitting worker has heard of the drain.
+struct DrainSeen {};
+
+/// The coordinator has a worker's answer to the stop.
+struct WorkerStopped {
+  NodeId worker = 0;
+};
+
+// ---- Watermarks
+
+/// The coordinator's new belief about a place. +inf means that nothing is held.
+struct HoldsReported {
+  Place place;
+  Epoch epoch = 0;
+  Timestamp input_hold = kPlusInfinity;
+  Timestamp output_hold = kPlusInfinity;
+};
+
+enum class Edge : std::uint8_t { kInput, kOutput };
+
+/// What kept a watermark from moving further than it did.
+enum class Limit : std::uint8_t {
+  kNothing,   ///< It is at +inf.
+  kUpstream,  ///< The output of stage `limiter`.
+  kOwnInput,
+  kShard,  ///< A hold on shard `limiter`.
+};
+
+/// [durable] Every watermark starts at -inf. Within a commit, upstream ones move first.
+struct WatermarkMoved {
+  StageId stage = 0;
+  Edge edge = Edge::kInput;
+  Timestamp value = kMinusInfinity;
+  Limit limit = Limit::kNothing;
+  std::uint32_t limiter = 0;
+};
+
+// ---- Bundles. A worker runs one at a time; a crash ends it without an event.
+
+struct BundleStarted {
+  Place place;
+  std::uint32_t attempt = 1;  ///< Counts failures in user code only.
+};
+
+/// The running bundle waits for this long. kForever is a call that never returns.
+struct BundleSlept {
+  Place place;
+  Micros span_us = 0;
+};
+
+/// [durable]
+struct BundleCommitted {
+  Place place;
+  Epoch epoch = 0;
+  std::uint32_t consumed = 0;       ///< Records from ElementsTaken.
+  std::uint32_t emitted = 0;        ///< Records emitted, once each however many stages read them.
+  std::uint32_t routed = 0;         ///< Records in its MessageQueued and ElementsQueued events.
+  std::uint64_t output_digest = 0;  ///< Of the records emitted and published.
+  std::uint64_t state_digest = 0;   ///< Of the state writes; 0 if there were none.
+};
+
+enum class Failure : std::uint8_t { kUserError, kAssertion, kTransient, kAborted };
+
+/// The bundle left no trace in storage.
+struct BundleFailed {
+  Place place;
+  Failure failure = Failure::kUserError;
+  std::string transform{};
+  std::string message{};
+};
+
+enum class Wait : std::uint8_t { kNothing, kSideInput, kBackPressure };
+
+/// Why work at a place cannot run. It stands until the next such event or ShardAssigned.
+struct PlaceWaiting {
+  Place place;
+  Wait wait = Wait::kNothing;
+  StageId side_stage = 0;  ///< For kSideInput: whose output, and in which window.
+  Window side_window{};
+};
+
+// ---- Pending work
+
+/// [durable] Opens elements. A stage without inputs starts with one, its impulse.
+struct ElementsQueued {
+  WorkId work = kNoWork;
+  Place place;
+  std::uint32_t records = 0;
+  Timestamp hold = kMinusInfinity;
+  WorkId message = kNoWork;  ///< What brought them, unless they never left the shard.
+};
+
+/// [durable] Closes elements.
+struct ElementsTaken {
+  WorkId work = kNoWork;
+};
+
+/// [durable] A message for a side input has arrived. It is stored and holds nothing.
+struct SideInputStored {
+  Place place;
+  std::uint32_t records = 0;
+  WorkId message = kNoWork;
+};
+
+/// [durable] Opens a message.
+struct MessageQueued {
+  WorkId work = kNoWork;
+  Place place;
+  Place to;
+  std::uint32_t records = 0;
+  Timestamp hold = kMinusInfinity;
+};
+
+/// Closes a message. A shard's next owner may send it again, and emit this again.
+struct MessageAcked {
+  WorkId work = kNoWork;
+};
+
+/// [durable] Opens a timer. In a grouping stage, a timer stands for its window's hold.
+struct TimerSet {
+  WorkId work = kNoWork;
+  Place place;
+  Bytes key{};  ///< Readable, if the processor gave a readable form.
+  Window window{};
+  std::string name{};
+  TimeDomain domain = TimeDomain::kEvent;
+  Timestamp due = 0;  ///< It may fire once the watermark or the clock is at least this.
+  Timestamp hold = kMinusInfinity;
+};
+
+enum class TimerEnd : std::uint8_t { kFired, kReplaced, kCleared, kDiscarded };
+
+/// [durable] Closes a timer.
+struct TimerEnded {
+  WorkId work = kNoWork;
+  TimerEnd end = TimerEnd::kFired;
+};
+
+/// [durable] Opens a split: the rest of a restriction. It is idle if it made no progress, and
+/// suspended otherwise. A job that ends with it open has cancelled it.
+struct SplitQueued {
+  WorkId work = kNoWork;
+  /// The same for all the residuals that continue one restriction.
+  WorkId lineage = kNoWork;
+  Place place;
+  Timestamp hold = kMinusInfinity;
+  Micros delay_us = 0;
+  bool truncated = false;  ///< Whether a drain has already been applied to it.
+  SplitProgress progress{};
+  std::uint64_t digest = 0;  ///< Of the restriction's bytes.
+};
+
+enum class SplitEnd : std::uint8_t {
+  kContinued,
+  kFinished,
+  kDrained,  ///< It left no residual once the drain was applied.
+};
+
+/// [durable] Closes a split.
+struct SplitEnded {
+  WorkId work = kNoWork;
+  SplitEnd end = SplitEnd::kFinished;
+};
+
+// ---- What became of records
+
+/// [durable] A cell of the user's state has become empty, or has stopped being so.
+struct StateChanged {
+  Place place;
+  Bytes key{};
+  Window window{};
+  std::string name{};
+  bool empty = false;
+};
+
+/// [durable]
+struct PaneFired {
+  StageId stage = 0;
+  Bytes key{};
+  Window window{};
+  Pane pane{};
+  std::uint32_t records = 0;  ///< Those in no earlier pane.
+};
+
+enum class DropReason : std::uint8_t { kWindowExpired, kTriggerFinished, kTriggerNeverFired };
+
+/// [durable]
+struct RecordsDropped {
+  StageId stage = 0;
+  DropReason reason = DropReason::kWindowExpired;
+  std::uint32_t records = 0;
+};
+
+/// [durable] A result of the job.
+struct Published {
+  StageId stage = 0;
+  Record record{};
+};
+
+struct RarePathReached {
+  RarePath path{};
+};
+
+}  // namespace event
+
+/// Recordings store the position in this list: append only.
+using Event =
+    std::variant<event::JobPlanned, event::JobChanged, event::ShardAssigned, event::ShardLoaded,
+                 event::DrainSeen, event::WorkerStopped, event::HoldsReported,
+                 event::WatermarkMoved, event::BundleStarted, event::BundleSlept,
+                 event::BundleCommitted, event::BundleFailed, event::PlaceWaiting,
+                 event::ElementsQueued, event::ElementsTaken, event::SideInputStored,
+                 event::MessageQueued, event::MessageAcked, event::TimerSet, event::TimerEnded,
+                 event::SplitQueued, event::SplitEnded, event::StateChanged, event::PaneFired,
+                 event::RecordsDropped, event::Published, event::RarePathReached>;
+
+class EventSink {
+ public:
+  virtual ~EventSink() = default;
+  /// Must not block.
+  virtual void emit(NodeId node, const Event& event) = 0;
+};
+
+}  // namespace lowtide

@@ -1,0 +1,9 @@
+find_package(cereal REQUIRED)
+find_package(fmt REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+
+lowtide_part(replay)
+target_link_libraries(lowtide_replay
+  PUBLIC lowtide::events lowtide::sim
+  PRIVATE cereal::cereal fmt::fmt ${XXHASH_LIBRARY} ${ZSTD_LIBRARY})

@@ -1,0 +1,42 @@
+// What a run came to. It is the tail of every complete recording.
+#pragma once
+
+#include <map>
+
+#include "lowtide/engine/events/job.h"
+#include "lowtide/sim/plan.h"
+
+namespace lowtide::replay {
+
+enum class Verdict : std::uint8_t { kOk, kWrong, kHang, kInconclusive, kUnsupported };
+
+/// How strong the evidence for a hang is.
+enum class Grade : std::uint8_t {
+  kNone,
+  kDeadlock,  ///< Nothing can run.
+  kLivelock,  ///< The state repeats.
+  kStalled,   ///< Work runs but nothing moves, or work goes on where it must end.
+};
+
+struct Blame {
+  std::string transform{};  ///< The user's label.
+  std::string cause{};      ///< A name such as "endless-timer-loop".
+  std::string detail{};     ///< For people. It may run to several lines.
+};
+
+struct Outcome {
+  Verdict verdict = Verdict::kInconclusive;
+  Grade grade = Grade::kNone;
+  JobState state = JobState::kRunning;  ///< Of the last job.
+  std::uint64_t seed = 0;
+  std::uint64_t digest = 0;
+  sim::Step steps = 0;
+  Micros elapsed_us = 0;
+  std::vector<Blame> blame{};           ///< Root cause first.
+  std::vector<std::string> evidence{};  ///< Why this verdict.
+  std::vector<std::string> notes{};     ///< Discarded timers, unflushed state, dropped records.
+  std::map<std::string, std::uint64_t> faults{};  ///< How many of each kind struck.
+  std::map<std::string, std::uint64_t> rare_paths{};
+};
+
+}  // namespace lowtide::replay

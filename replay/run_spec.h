@@ -1,0 +1,45 @@
+// All that is needed to make a run again. It is the head of every recording.
+#pragma once
+
+#include "lowtide/engine/events/job.h"
+#include "lowtide/sim/plan.h"
+
+namespace lowtide::replay {
+
+/// A file that a run depends on and that a recording does not contain.
+struct Fingerprint {
+  std::string path{};
+  std::uint64_t size = 0;
+  std::uint64_t hash = 0;
+};
+
+struct Input {
+  std::string kind{};       ///< "scenario" or "beam".
+  std::string path{};       ///< As the user gave it.
+  std::string directory{};  ///< The working directory, against which relative paths resolve.
+  std::string text{};       ///< A scenario's whole text.
+  std::vector<std::string> arguments{};  ///< What followed "--".
+  std::vector<Fingerprint> files{};
+};
+
+/// When to give up on a run that is still making progress. 0 means the default.
+struct Budget {
+  sim::Step steps = 0;
+  Micros time_us = 0;
+};
+
+struct RunSpec {
+  Input input{};
+  sim::Plan plan{};
+  std::optional<sim::Moment> drain{};
+  std::optional<sim::Moment> cancel{};
+  std::vector<std::string> until{};
+  // Each of these overrides what the input asks for.
+  std::optional<std::uint32_t> workers{};
+  std::optional<Mode> mode{};
+  std::optional<EndTimers> end_timers{};
+  std::optional<RetryPolicy> retries{};
+  Budget budget{};
+};
+
+}  // namespace lowtide::replay

@@ -1,0 +1,54 @@
+// One run: joins the engine, the simulator, the checkers and a trace sink.
+//
+// A run holds any number of jobs, one after another, on one clock and one count of steps.
+#pragma once
+
+#include "lowtide/engine/model/graph.h"
+#include "lowtide/replay/trace.h"
+#include "lowtide/sim/world.h"
+
+namespace lowtide::scenarios {
+
+/// Stands between a node and the simulator: gets the node's true runtime, event sink and main
+/// function, and calls the last with whatever it likes.
+using NodeWrapper = std::function<void(Runtime&, EventSink&,
+                                       const std::function<void(Runtime&, EventSink&)>& main)>;
+
+struct JobResult {
+  /// kOk if the job ended DONE, DRAINED, REACHED or CANCELLED and broke no invariant.
+  replay::Verdict verdict = replay::Verdict::kInconclusive;
+  JobState state = JobState::kRunning;
+  std::vector<event::Published> published;
+};
+
+class Simulation {
+ public:
+  /// Calls `sink->begin`. The sink may be null.
+  Simulation(const replay::RunSpec& spec, replay::TraceSink* sink);
+  ~Simulation();
+
+  sim::World& world();
+
+  /// Starts a job, with the spec's overrides applied to `options`. Throws InputError.
+  void start(Graph graph, JobOptions options, const NodeWrapper& wrapper = {});
+  /// Runs the job for at most `span_us`. Returns its result once it has ended or been judged.
+  std::optional<JobResult> run(Micros span_us = kForever);
+  void drain();
+  void cancel();
+
+  /// Gives the run a verdict found outside the engine, such as a failed expectation. The first
+  /// verdict other than kOk stands.
+  void report(replay::Verdict verdict, replay::Blame blame);
+  void note(std::string text);
+
+  /// The outcome so far.
+  replay::Outcome outcome() const;
+  /// Ends the run and calls `sink->end`.
+  replay::Outcome finish();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace lowtide::scenarios

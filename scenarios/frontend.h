@@ -1,0 +1,34 @@
+// One kind of input, such as scenarios or Beam programs, as the commands see it.
+#pragma once
+
+#include "lowtide/replay/trace.h"
+
+namespace lowtide::scenarios {
+
+class Frontend {
+ public:
+  virtual ~Frontend() = default;
+
+  /// The value of Input::kind.
+  virtual std::string kind() const = 0;
+  virtual bool accepts(const std::string& path) const = 0;
+
+  /// Checks the input and returns the run that it asks for by itself. Throws InputError.
+  virtual replay::RunSpec load(const std::string& path,
+                               const std::vector<std::string>& arguments) = 0;
+  /// Does ahead of time what all runs of this input share. Processes forked later inherit it.
+  virtual void prepare(const replay::Input& /*input*/) {}
+  /// A replay::Runner. Throws InputError, also if a file in `spec.input.files` has changed.
+  virtual replay::Outcome run(const replay::RunSpec& spec, replay::TraceSink* sink) = 0;
+
+  /// Variants of the input with less in it, the boldest cut first.
+  virtual std::vector<replay::Input> smaller(const replay::Input& /*input*/) { return {}; }
+  /// How many records the input spells out, if that is known.
+  virtual std::optional<std::uint64_t> count_records(const replay::Input& /*input*/) { return {}; }
+  /// The text of one file that makes this very run, if this kind of input can say it all.
+  virtual std::optional<std::string> write_out(const replay::RunSpec& /*spec*/) { return {}; }
+  /// Makes later runs stop in the input's own debugger at a failure. False if it has none.
+  virtual bool debug_failures() { return false; }
+};
+
+}  // namespace lowtide::scenarios
