@@ -30,7 +30,10 @@ class Simulation {
   sim::World& world();
 
   /// Starts a job, with the spec's overrides applied to `options`. Throws InputError.
-  void start(Graph graph, JobOptions options, const NodeWrapper& wrapper = {});
+  /// A run that draws choices varies `options.end_timers` if it is left at its default, unless the
+  /// spec sets it or `fixed_end_timers` says that the input asked for that default.
+  void start(Graph graph, JobOptions options, const NodeWrapper& wrapper = {},
+             bool fixed_end_timers = false);
   /// Runs the job for at most `span_us`. Returns its result once it has ended or been judged.
   std::optional<JobResult> run(Micros span_us = kForever);
   void drain();

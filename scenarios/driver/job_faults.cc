@@ -1,0 +1,75 @@
+#include "lowtide/scenarios/driver/job_faults.h"
+
+namespace lowtide::scenarios {
+namespace {
+
+/// Calls `chance` before and after each bundle, which fails if it throws.
+class FallibleProcessor final : public Processor {
+ public:
+  using Chance = std::function<void(bool has_run)>;
+
+  FallibleProcessor(std::unique_ptr<Processor> inner, Chance chance)
+      : inner_(std::move(inner)), chance_(std::move(chance)) {}
+
+  void process(Bundle& bundle) override {
+    chance_(false);
+    inner_->process(bundle);
+    chance_(true);
+  }
+  void finalize() override { inner_->finalize(); }
+  void close() override { inner_->close(); }
+
+ private:
+  std::unique_ptr<Processor> inner_;
+  Chance chance_;
+};
+
+}  // namespace
+
+const std::vector<std::string>& all_fault_kinds() {
+  using namespace sim::fault;
+  using namespace job_fault;
+  static const std::vector<std::string> kinds = {kCrash,
+                                                 kPause,
+                                                 kPartition,
+                                                 kOneWayPartition,
+                                                 kDrop,
+                                                 kDelay,
+                                                 kDuplicate,
+                                                 kReorder,
+                                                 kStorageError,
+                                                 kSlowWrite,
+                                                 kUnknownCommit,
+                                                 kClockSkew,
+                                                 kBundleFailureBefore,
+                                                 kBundleFailureAfter,
+                                                 kRescale};
+  return kinds;
+}
+
+JobFaults::JobFaults(sim::World& world, std::uint32_t most_workers)
+    : world_(world),
+      before_(world.add_fault_kind({job_fault::kBundleFailureBefore})),
+      after_(world.add_fault_kind({job_fault::kBundleFailureAfter})),
+      rescale_(world.add_fault_kind({job_fault::kRescale, 1, most_workers})) {}
+
+void JobFaults::infect(Graph& graph) const {
+  graph.wrap_processors([this](StageId, ProcessorFactory make) -> ProcessorFactory {
+    return [this, make = std::move(make)](NodeId worker) {
+      return std::make_unique<FallibleProcessor>(make(worker), [this, worker](bool has_run) {
+        if (world_.strikes(has_run ? after_ : before_, worker)) {
+          throw TransientError(has_run ? job_fault::kBundleFailureAfter
+                                       : job_fault::kBundleFailureBefore);
+        }
+      });
+    };
+  });
+}
+
+std::optional<std::uint32_t> JobFaults::rescale() {
+  const auto workers = world_.strikes(rescale_, kCoordinator);
+  if (!workers) return std::nullopt;
+  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(*workers, 1, kNoNode));
+}
+
+}  // namespace lowtide::scenarios

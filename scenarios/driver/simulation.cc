@@ -1,0 +1,302 @@
+#include "lowtide/scenarios/driver/simulation.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "lowtide/engine/cluster/job.h"
+#include "lowtide/replay/digest.h"
+#include "lowtide/replay/verdict/judge.h"
+#include "lowtide/scenarios/driver/job_faults.h"
+
+namespace lowtide::scenarios {
+namespace {
+
+using replay::Verdict;
+
+/// Every job gets them, so that a run is the same whether or not its plan could draw a rescale.
+constexpr std::uint32_t kSpareWorkers = 2;
+/// A caller that waits this often on a job that cannot run is polling it, and needs a verdict.
+constexpr std::uint32_t kMostIdleWaits = 1000;
+constexpr ChoiceSite kEndTimersSite("end-timers");
+
+/// A drain or a cancel that the spec asks for and that the current job has not had yet.
+struct PendingOrder {
+  const char* name;
+  sim::Moment at;
+  Command (*make)();
+
+  bool timed() const { return at.unit == sim::Moment::Unit::kTime; }
+  bool due(const replay::Stamp& now) const {
+    return at.value <= (timed() ? now.elapsed_us : static_cast<std::int64_t>(now.step));
+  }
+};
+
+}  // namespace
+
+struct Simulation::Parts final : EventSink, sim::Observer {
+  Parts(const replay::RunSpec& run_spec, replay::TraceSink* trace_sink)
+      : spec(run_spec), sink(trace_sink), world(spec.plan, this) {
+    outcome.seed = spec.plan.seed;
+    outcome.verdict = Verdict::kOk;
+  }
+  // The nodes use the other members until they have unwound.
+  ~Parts() override { retire_job(); }
+
+  replay::Stamp stamp(NodeId node = kNoNode) const {
+    return {world.step(), world.elapsed_us(), node};
+  }
+
+  void decided(const sim::Decision& decision) override {
+    const replay::Stamp now = stamp();
+    if (const auto* fault = std::get_if<sim::Fault>(&decision)) ++outcome.faults[fault->kind];
+    digest.add(now, decision);
+    if (sink != nullptr) sink->decision(now, decision);
+  }
+
+  void emit(NodeId node, const Event& event) override {
+    if (!judge) return;
+    const replay::Stamp now = stamp(node);
+    digest.add(now, event);
+    if (sink != nullptr) sink->event(now, event);
+    judge->event(now, event);
+    collect(event);
+    follow_stretch();
+    if (judge->urgent() || rescale_to) world.stop();
+  }
+
+  void collect(const Event& event) {
+    if (const auto* result_event = std::get_if<event::Published>(&event)) {
+      published.push_back(*result_event);
+    } else if (const auto* rare = std::get_if<event::RarePathReached>(&event)) {
+      ++outcome.rare_paths[std::string(kRarePathNames.at(static_cast<std::size_t>(rare->path)))];
+    } else if (std::holds_alternative<event::BundleCommitted>(event) && !rescale_to) {
+      rescale_to = faults->rescale();
+    }
+  }
+
+  void follow_stretch() {
+    const Micros wanted_us = judge->idle_stretch_us();
+    if (wanted_us != std::exchange(stretch_us, wanted_us)) world.stretch_idle_time(wanted_us);
+  }
+
+  JobOptions override_options(const Graph& graph, JobOptions options, bool fixed_end_timers) {
+    options.workers = spec.workers.value_or(options.workers);
+    options.spare_workers = std::max(options.spare_workers, kSpareWorkers);
+    options.mode = spec.mode.value_or(options.mode);
+    options.retries = spec.retries.value_or(options.retries);
+    if (spec.end_timers) {
+      options.end_timers = *spec.end_timers;
+    } else if (!fixed_end_timers && options.end_timers == EndTimers::kWait) {
+      options.end_timers = static_cast<EndTimers>(world.choose(kEndTimersSite, 0, 3));
+    }
+    if (!spec.until.empty()) options.until.clear();
+    for (const std::string& name : spec.until) options.until.push_back(graph.find(name));
+    return options;
+  }
+
+  void give(const Command& command) {
+    if (!judge) return;
+    world.store(command.writes);
+    world.post(kCoordinator, command.nudge);
+  }
+
+  void give_order(const Command& command) {
+    if (!judge) return;
+    give(command);
+    judge->reprieve(stamp());
+    follow_stretch();
+  }
+
+  void give_due_orders() {
+    if (rescale_to) give(Command::rescale(*std::exchange(rescale_to, std::nullopt)));
+    for (auto order = orders.begin(); order != orders.end();) {
+      if (order->due(stamp())) {
+        give_order(order->make());
+        order = orders.erase(order);
+      } else {
+        ++order;
+      }
+    }
+  }
+
+  /// Runs until the next review or order is due, or until `until_us`.
+  sim::Halt advance(Micros until_us) {
+    constexpr sim::Step kPeriod = replay::Judge::kReviewSteps;
+    replay::Budget limit = judge->deadline();
+    limit.steps = std::min(limit.steps, (world.step() / kPeriod + 1) * kPeriod);
+    limit.time_us = std::min(limit.time_us, until_us);
+    for (const PendingOrder& order : orders) {
+      if (order.timed()) {
+        limit.time_us = std::min(limit.time_us, order.at.value);
+      } else {
+        limit.steps = std::min(limit.steps, static_cast<sim::Step>(order.at.value));
+      }
+    }
+    return world.run(limit.steps, limit.time_us);
+  }
+
+  void review(sim::Halt halt) {
+    const replay::Stamp now = stamp();
+    const bool idle = halt == sim::Halt::kIdle;
+    const bool periodic = now.step % replay::Judge::kReviewSteps == 0 && now.step != reviewed_step;
+    const replay::Budget deadline = judge->deadline();
+    const bool spent = now.step >= deadline.steps || now.elapsed_us >= deadline.time_us;
+    if (!idle && !periodic && !spent && !judge->urgent()) return;
+    reviewed_step = now.step;
+
+    std::optional<replay::Ruling> ruling =
+        judge->review({now, world.healed(), idle, !orders.empty()});
+    if (judge->wants_calm()) world.stop_faults();
+    follow_stretch();
+    if (!ruling) return;
+    const bool stuck =
+        ruling->verdict == Verdict::kHang || ruling->verdict == Verdict::kInconclusive;
+    if (stuck && !orders.empty()) {
+      give_next_order_early();
+    } else {
+      conclude(std::move(*ruling));
+    }
+  }
+
+  void give_next_order_early() {
+    const PendingOrder order = orders.front();
+    orders.erase(orders.begin());
+    outcome.notes.push_back(
+        fmt::format("the {} came early, at step {}: the job would have been judged before it",
+                    order.name, world.step()));
+    give_order(order.make());
+  }
+
+  void conclude(replay::Ruling ruling) {
+    result = JobResult{ruling.verdict, judge->job_state(), std::move(published)};
+    outcome.state = result->state;
+    for (std::string& text : judge->notes()) outcome.notes.push_back(std::move(text));
+    for (replay::Blame& loss : judge->losses()) losses.push_back(std::move(loss));
+    adopt(std::move(ruling));
+    retire_job();
+  }
+
+  void adopt(replay::Ruling ruling) {
+    if (outcome.verdict != Verdict::kOk || ruling.verdict == Verdict::kOk) return;
+    outcome.verdict = ruling.verdict;
+    outcome.grade = ruling.grade;
+    outcome.blame = std::move(ruling.blame);
+    outcome.evidence = std::move(ruling.evidence);
+  }
+
+  void retire_job() {
+    judge.reset();
+    world.clear();
+    world.stretch_idle_time(stretch_us = 0);
+    job.reset();
+    published.clear();
+    orders.clear();
+    rescale_to.reset();
+    idle_waits = 0;
+  }
+
+  const replay::RunSpec spec;
+  replay::TraceSink* const sink;
+  replay::Digest digest;
+  replay::Outcome outcome;
+  std::vector<replay::Blame> losses;
+  sim::World world;
+  std::optional<JobFaults> faults;
+
+  // Of the current job. There is a judge exactly while it runs.
+  std::optional<Job> job;
+  std::optional<replay::Judge> judge;
+  std::vector<PendingOrder> orders;
+  std::optional<std::uint32_t> rescale_to;
+  std::vector<event::Published> published;
+  std::optional<JobResult> result;
+  sim::Step reviewed_step = 0;
+  Micros stretch_us = 0;
+  std::uint32_t idle_waits = 0;
+};
+
+Simulation::Simulation(const replay::RunSpec& spec, replay::TraceSink* sink)
+    : parts_(std::make_unique<Parts>(spec, sink)) {
+  if (sink != nullptr) sink->begin(spec);
+}
+
+Simulation::~Simulation() = default;
+
+sim::World& Simulation::world() { return parts_->world; }
+
+void Simulation::start(Graph graph, JobOptions options, const NodeWrapper& wrapper,
+                       bool fixed_end_timers) {
+  Parts& parts = *parts_;
+  parts.retire_job();
+  parts.result.reset();
+  options = parts.override_options(graph, std::move(options), fixed_end_timers);
+  if (!parts.faults) parts.faults.emplace(parts.world, options.all_workers());
+  parts.faults->infect(graph);
+  const Job& job = parts.job.emplace(std::move(graph), std::move(options));
+
+  if (parts.spec.drain) parts.orders.push_back({"drain", *parts.spec.drain, &Command::drain});
+  if (parts.spec.cancel) parts.orders.push_back({"cancel", *parts.spec.cancel, &Command::cancel});
+  parts.judge.emplace(parts.spec.budget, parts.stamp());
+  parts.emit(kNoNode, job.plan());
+
+  const auto main = [&job](Runtime& runtime, EventSink& events) { job.run_node(runtime, events); };
+  for (NodeId node = 0; node < job.node_count(); ++node) {
+    parts.world.add_node([&parts, main, wrapper](Runtime& runtime) {
+      wrapper ? wrapper(runtime, parts, main) : main(runtime, parts);
+    });
+  }
+}
+
+std::optional<JobResult> Simulation::run(Micros span_us) {
+  Parts& parts = *parts_;
+  const Micros until_us = after(parts.world.elapsed_us(), span_us);
+  while (parts.judge) {
+    parts.give_due_orders();
+    const sim::Halt halt = parts.advance(until_us);
+    // A caller that takes control back may yet drain or cancel a job that is idle.
+    const bool idle = halt == sim::Halt::kIdle && parts.orders.empty();
+    if (idle && until_us != kForever && ++parts.idle_waits < kMostIdleWaits) break;
+    parts.review(halt);
+    if (parts.world.elapsed_us() >= until_us) break;
+  }
+  return parts.result;
+}
+
+void Simulation::drain() { parts_->give_order(Command::drain()); }
+
+void Simulation::cancel() { parts_->give_order(Command::cancel()); }
+
+void Simulation::report(Verdict verdict, replay::Blame blame) {
+  parts_->adopt({verdict, replay::Grade::kNone, {std::move(blame)}, {}});
+}
+
+void Simulation::note(std::string text) { parts_->outcome.notes.push_back(std::move(text)); }
+
+replay::Outcome Simulation::outcome() const {
+  const Parts& parts = *parts_;
+  replay::Outcome outcome = parts.outcome;
+  outcome.digest = parts.digest.value();
+  outcome.steps = parts.world.step();
+  outcome.elapsed_us = parts.world.elapsed_us();
+  if (parts.judge) {
+    outcome.state = parts.judge->job_state();
+    if (outcome.verdict == Verdict::kOk) {
+      outcome.verdict = Verdict::kInconclusive;
+      outcome.evidence = {"the run ended while its job was still running"};
+    }
+  }
+  if (outcome.verdict == Verdict::kWrong) {
+    outcome.blame.insert(outcome.blame.end(), parts.losses.begin(), parts.losses.end());
+  }
+  return outcome;
+}
+
+replay::Outcome Simulation::finish() {
+  replay::Outcome last = outcome();
+  parts_->retire_job();
+  if (parts_->sink != nullptr) parts_->sink->end(last);
+  return last;
+}
+
+}  // namespace lowtide::scenarios
