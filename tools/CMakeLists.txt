@@ -1,3 +1,5 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(cereal REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -5,4 +7,22 @@ find_package(nlohmann_json REQUIRED)
 lowtide_part(tools EXCLUDE "^(main\\.cc|bench/)")
 target_link_libraries(lowtide_tools
   PUBLIC lowtide::scenarios
-  PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE Boost::headers cereal::cereal CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+# Parsing happens once, and optimising CLI11 takes longer than compiling the engine.
+set_source_files_properties(cli/parser.cc PROPERTIES
+  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS "LOWTIDE_VERSION=\"${PROJECT_VERSION}\"")
+
+file(GLOB commands CONFIGURE_DEPENDS commands/*.cc)
+foreach(command IN LISTS commands)
+  cmake_path(GET command STEM name)
+  string(APPEND declarations "std::unique_ptr<Subcommand> ${name}_command();\n")
+  string(APPEND entries "  all.push_back(${name}_command());\n")
+endforeach()
+configure_file(cli/subcommands.cc.in subcommands.cc @ONLY)
+target_sources(lowtide_tools PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/subcommands.cc")
+
+add_executable(lowtide main.cc)
+lowtide_warnings(lowtide)
+target_link_libraries(lowtide PRIVATE lowtide::tools)
+set_target_properties(lowtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

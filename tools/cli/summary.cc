@@ -1,0 +1,85 @@
+// Lays out an outcome.
+#include "lowtide/tools/cli/summary.h"
+
+#include <fmt/core.h>
+
+#include "lowtide/tools/cli/names.h"
+
+namespace lowtide::tools {
+
+std::string digest_text(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
+
+std::string counts_text(const std::map<std::string, std::uint64_t>& counts) {
+  std::string text;
+  for (const auto& [name, count] : counts) {
+    if (count != 0) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name);
+  }
+  return text.empty() ? "none" : text;
+}
+
+Style style_of(replay::Verdict verdict) {
+  if (verdict == replay::Verdict::kOk) return Style::kGood;
+  const bool failed = verdict == replay::Verdict::kWrong || verdict == replay::Verdict::kHang;
+  return failed ? Style::kBad : Style::kWarning;
+}
+
+Text outcome_text(const replay::Outcome& outcome) {
+  Text text;
+  text.add(word_for(outcome.verdict, kVerdictWords), style_of(outcome.verdict));
+  if (outcome.grade != replay::Grade::kNone) {
+    text.add(fmt::format(" ({})", word_for(outcome.grade, kGradeWords)));
+  }
+  text.line(fmt::format(": {}{} after {} steps and {}s of simulated time",
+                        has_ended(outcome.state) ? "" : "still ",
+                        word_for(outcome.state, kStateWords), outcome.steps,
+                        static_cast<double>(outcome.elapsed_us) / kSecond));
+  for (const replay::Blame& blame : outcome.blame) {
+    const std::string where = blame.transform.empty() ? "" : blame.transform + ": ";
+    text.field(&blame == outcome.blame.data() ? "cause" : "also",
+               where + blame.cause + "\n" + blame.detail);
+  }
+  for (const std::string& evidence : outcome.evidence) text.field("evidence", evidence);
+  for (const std::string& note : outcome.notes) text.field("note", note);
+  text.field("faults", counts_text(outcome.faults));
+  text.field("seed", std::to_string(outcome.seed));
+  text.field("digest", digest_text(outcome.digest));
+  return text;
+}
+
+Json blame_json(const std::vector<replay::Blame>& blame) {
+  Json list = Json::array();
+  for (const replay::Blame& entry : blame) {
+    list.push(Json::object()
+                  .set("transform", entry.transform)
+                  .set("cause", entry.cause)
+                  .set("detail", entry.detail));
+  }
+  return list;
+}
+
+Json verdictless_json() {
+  return Json::object()
+      .set("verdict", {})
+      .set("seed", {})
+      .set("digest", {})
+      .set("blame", Json::array());
+}
+
+Json outcome_json(const replay::Outcome& outcome) {
+  const bool graded = outcome.grade != replay::Grade::kNone;
+  return Json::object()
+      .set("verdict", word_for(outcome.verdict, kVerdictWords))
+      .set("seed", outcome.seed)
+      .set("digest", digest_text(outcome.digest))
+      .set("blame", blame_json(outcome.blame))
+      .set("grade", graded ? Json(word_for(outcome.grade, kGradeWords)) : Json())
+      .set("state", word_for(outcome.state, kStateWords))
+      .set("steps", outcome.steps)
+      .set("elapsed_us", outcome.elapsed_us)
+      .set("evidence", Json::array_of(outcome.evidence))
+      .set("notes", Json::array_of(outcome.notes))
+      .set("faults", Json::object_of(outcome.faults))
+      .set("rare_paths", Json::object_of(outcome.rare_paths));
+}
+
+}  // namespace lowtide::tools
