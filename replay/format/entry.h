@@ -1,0 +1,35 @@
+// One item of a trace, as a value that can be kept and compared.
+#pragma once
+
+#include "lowtide/replay/trace.h"
+
+namespace lowtide::replay {
+
+/// The layout of a recording. It changes only if an older reader could no longer skip what is new.
+inline constexpr std::uint32_t kFormatVersion = 1;
+/// Raise this with any change to the engine or the simulator that changes what a seed does.
+inline constexpr std::uint32_t kEngineRevision = 1;
+
+struct Entry {
+  Stamp stamp{};
+  std::variant<Event, sim::Decision, Observation> body{};
+
+  /// The event, if it is one of this type.
+  template <typename T>
+  const T* event() const {
+    return std::get_if<T>(std::get_if<Event>(&body));
+  }
+  const sim::Decision* decision() const { return std::get_if<sim::Decision>(&body); }
+
+  void send_to(TraceSink& sink) const {
+    if (const auto* happened = std::get_if<Event>(&body)) {
+      sink.event(stamp, *happened);
+    } else if (const auto* decided = decision()) {
+      sink.decision(stamp, *decided);
+    } else {
+      sink.observation(stamp, std::get<Observation>(body));
+    }
+  }
+};
+
+}  // namespace lowtide::replay
