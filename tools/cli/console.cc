@@ -91,7 +91,6 @@ void Console::print(const Text& text) const {
   if (!json_) show_on(stdout_fd_, text);
 }
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): all output goes through here.
 void Console::warn(const Text& text) const { show_on(STDERR_FILENO, Text(text).line()); }
 
 void Console::finish() const {
