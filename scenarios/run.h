@@ -1,0 +1,17 @@
+// Runs a scenario in the simulator and holds it to what it expects.
+#pragma once
+
+#include "lowtide/replay/trace.h"
+#include "lowtide/scenarios/scenario.h"
+
+namespace lowtide::scenarios {
+
+/// The run that a scenario asks for by itself, with no `input`.
+replay::RunSpec spec_of(const Scenario& scenario);
+
+/// The plan, drain, cancel, until and budget are the spec's, not the scenario's. The sink may be
+/// null. Throws InputError.
+replay::Outcome run_scenario(const Scenario& scenario, const replay::RunSpec& spec,
+                             replay::TraceSink* sink = nullptr);
+
+}  // namespace lowtide::scenarios
