@@ -7,7 +7,7 @@
 namespace lowtide {
 
 /// Emits one record for each pane on output 0. Its value is the pane's values, each written with
-/// Encoder::bytes.
+/// Encoder::bytes (see pane_values.h). Throws InputError for a malformed strategy.
 ProcessorFactory group_by_key(WindowingStrategy strategy);
 
 }  // namespace lowtide
