@@ -1,0 +1,127 @@
+// The fields of everything in a recording, in their order on disk.
+//
+// Append only. A field or an event that format version 1 did not begin with is written plainly,
+// never through AsTime or AsWork: a reader that skips it would lose track of the context.
+#pragma once
+
+#include "lowtide/replay/format/fields.h"
+
+namespace lowtide::replay::format {
+
+// ---- Shapes that never grow, and so have no length.
+
+void serialize(auto& archive, Place& x) { archive(x.stage, x.shard); }
+void serialize(auto& archive, Window& x) { archive(AsTime{x.start}, AsTime{x.last}, x.tag); }
+void serialize(auto& archive, Pane& x) {
+  archive(x.timing, x.first, x.last, x.index, x.nonspeculative_index);
+}
+void serialize(auto& archive, sim::Moment& x) { archive(x.unit, x.value); }
+
+// ---- The head and the tail
+
+void serialize(auto& archive, Fingerprint& x) { archive.section(x.path, x.size, x.hash); }
+void serialize(auto& archive, Input& x) {
+  archive.section(x.kind, x.path, x.directory, x.text, x.arguments, x.files);
+}
+void serialize(auto& archive, Budget& x) { archive.section(x.steps, x.time_us); }
+void serialize(auto& archive, sim::Fault& x) {
+  archive.section(x.kind, x.entity, x.peer, x.at, x.amount);
+}
+void serialize(auto& archive, sim::Choice& x) {
+  archive.section(x.site, x.entity, x.occurrence, x.value);
+}
+void serialize(auto& archive, sim::Deviation& x) { archive.section(AsStep{x.step}, x.task); }
+void serialize(auto& archive, sim::Branch& x) { archive.section(x.step, x.seed); }
+void serialize(auto& archive, sim::Plan& x) {
+  archive.section(x.seed, x.scheduling, x.draw_faults, x.fault_kinds, x.draw_choices, x.faults,
+                  x.choices, x.deviations, x.branch, x.start_us);
+}
+void serialize(auto& archive, RunSpec& x) {
+  archive.section(x.input, x.plan, x.drain, x.cancel, x.until, x.workers, x.mode, x.end_timers,
+                  x.retries, x.budget);
+}
+void serialize(auto& archive, Blame& x) { archive.section(x.transform, x.cause, x.detail); }
+void serialize(auto& archive, Outcome& x) {
+  archive.section(x.verdict, x.grade, x.state, x.seed, x.digest, x.steps, x.elapsed_us, x.blame,
+                  x.evidence, x.notes, x.faults, x.rare_paths);
+}
+
+// ---- Entries
+
+void serialize(auto& archive, Observation& x) { archive.section(x.kind, x.value, x.data); }
+void serialize(auto& archive, StageInfo& x) {
+  archive.section(x.label, x.members, x.kind, x.bounded, x.global_window, x.assertion, x.scripted,
+                  x.inputs, x.side_inputs);
+}
+void serialize(auto& archive, JobOptions& x) {
+  archive.section(x.workers, x.spare_workers, x.shards, x.mode, x.end_timers, x.retries, x.until,
+                  x.queue_records, x.silence_us);
+}
+void serialize(auto& archive, Record& x) {
+  archive.section(x.key, x.value, AsTime{x.timestamp}, x.window, x.pane);
+}
+void serialize(auto& archive, SplitProgress& x) {
+  archive.section(x.position, x.advanced, x.bounded, x.remaining);
+}
+void serialize(auto& archive, event::JobPlanned& x) { archive.section(x.stages, x.options); }
+void serialize(auto& archive, event::JobChanged& x) {
+  archive.section(x.state, x.transform, x.message);
+}
+void serialize(auto& archive, event::ShardAssigned& x) {
+  archive.section(x.shard, x.worker, x.epoch);
+}
+void serialize(auto& archive, event::ShardLoaded& x) { archive.section(x.shard, x.epoch); }
+void serialize(auto& archive, event::DrainSeen& /*x*/) { archive.section(); }
+void serialize(auto& archive, event::WorkerStopped& x) { archive.section(x.worker); }
+void serialize(auto& archive, event::HoldsReported& x) {
+  archive.section(x.place, x.epoch, AsTime{x.input_hold}, AsTime{x.output_hold});
+}
+void serialize(auto& archive, event::WatermarkMoved& x) {
+  archive.section(x.stage, x.edge, AsTime{x.value}, x.limit, x.limiter);
+}
+void serialize(auto& archive, event::BundleStarted& x) { archive.section(x.place, x.attempt); }
+void serialize(auto& archive, event::BundleSlept& x) { archive.section(x.place, x.span_us); }
+void serialize(auto& archive, event::BundleCommitted& x) {
+  archive.section(x.place, x.epoch, x.consumed, x.emitted, x.routed, x.output_digest,
+                  x.state_digest);
+}
+void serialize(auto& archive, event::BundleFailed& x) {
+  archive.section(x.place, x.failure, x.transform, x.message);
+}
+void serialize(auto& archive, event::PlaceWaiting& x) {
+  archive.section(x.place, x.wait, x.side_stage, x.side_window);
+}
+void serialize(auto& archive, event::ElementsQueued& x) {
+  archive.section(AsWork{x.work}, x.place, x.records, AsTime{x.hold}, AsWork{x.message});
+}
+void serialize(auto& archive, event::ElementsTaken& x) { archive.section(AsWork{x.work}); }
+void serialize(auto& archive, event::SideInputStored& x) {
+  archive.section(x.place, x.records, AsWork{x.message});
+}
+void serialize(auto& archive, event::MessageQueued& x) {
+  archive.section(AsWork{x.work}, x.place, x.to, x.records, AsTime{x.hold});
+}
+void serialize(auto& archive, event::MessageAcked& x) { archive.section(AsWork{x.work}); }
+void serialize(auto& archive, event::TimerSet& x) {
+  archive.section(AsWork{x.work}, x.place, x.key, x.window, x.name, x.domain, AsTime{x.due},
+                  AsTime{x.hold});
+}
+void serialize(auto& archive, event::TimerEnded& x) { archive.section(AsWork{x.work}, x.end); }
+void serialize(auto& archive, event::SplitQueued& x) {
+  archive.section(AsWork{x.work}, AsWork{x.lineage}, x.place, AsTime{x.hold}, x.delay_us,
+                  x.truncated, x.progress, x.digest);
+}
+void serialize(auto& archive, event::SplitEnded& x) { archive.section(AsWork{x.work}, x.end); }
+void serialize(auto& archive, event::StateChanged& x) {
+  archive.section(x.place, x.key, x.window, x.name, x.empty);
+}
+void serialize(auto& archive, event::PaneFired& x) {
+  archive.section(x.stage, x.key, x.window, x.pane, x.records);
+}
+void serialize(auto& archive, event::RecordsDropped& x) {
+  archive.section(x.stage, x.reason, x.records);
+}
+void serialize(auto& archive, event::Published& x) { archive.section(x.stage, x.record); }
+void serialize(auto& archive, event::RarePathReached& x) { archive.section(x.path); }
+
+}  // namespace lowtide::replay::format
