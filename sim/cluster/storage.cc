@@ -1,0 +1,86 @@
+#include "lowtide/sim/cluster/storage.h"
+
+namespace lowtide::sim {
+namespace {
+
+constexpr std::size_t kWrittenBytesPerMicro = 50;
+
+}  // namespace
+
+CommitStatus Storage::commit(NodeId node, const Transaction& transaction) {
+  wait_for_write(node, transaction);
+  const CommitStatus status = attempt(node, transaction);
+  kernel_.yield();
+  return status;
+}
+
+std::optional<Row> Storage::read(NodeId node, TableId table, const Bytes& key) {
+  kernel_.yield();
+  if (injector_.chance(Kind::kStorageError, node)) return {};
+  return Row{table, key, find(table, key)};
+}
+
+std::optional<std::vector<Row>> Storage::scan(NodeId node, TableId table) {
+  kernel_.yield();
+  if (injector_.chance(Kind::kStorageError, node)) return {};
+  std::vector<Row> rows;
+  if (table >= tables_.size()) return rows;
+  rows.reserve(tables_[table].size());
+  for (const auto& [key, value] : tables_[table]) rows.push_back({table, key, value});
+  std::ranges::sort(rows, {}, &Row::key);
+  return rows;
+}
+
+void Storage::write(const std::vector<Row>& writes) {
+  for (const Row& row : writes) {
+    if (row.table >= tables_.size()) tables_.resize(std::size_t{row.table} + 1);
+    if (row.value) {
+      tables_[row.table].insert_or_assign(row.key, row.value);
+    } else {
+      tables_[row.table].erase(row.key);
+    }
+  }
+}
+
+void Storage::wait_for_write(NodeId node, const Transaction& transaction) {
+  std::size_t bytes = 0;
+  for (const Row& row : transaction.writes) {
+    bytes += row.key.size() + (row.value ? row.value->size() : 0);
+  }
+  const auto span_us = static_cast<Micros>(bytes / kWrittenBytesPerMicro);
+  if (const auto slow = injector_.chance(Kind::kSlowWrite, node)) {
+    kernel_.block_until(after(injector_.lasts(slow->amount), span_us));
+  } else if (span_us > kTick) {
+    kernel_.block_until(after(progress_.elapsed_us, span_us));
+  } else {
+    kernel_.yield();
+  }
+}
+
+CommitStatus Storage::attempt(NodeId node, const Transaction& transaction) {
+  if (injector_.chance(Kind::kStorageError, node)) return CommitStatus::kFailed;
+  if (const auto unknown = injector_.chance(Kind::kUnknownCommit, node)) {
+    if (unknown->amount != 0) apply(transaction);
+    return CommitStatus::kUnknown;
+  }
+  return apply(transaction) ? CommitStatus::kApplied : CommitStatus::kRefused;
+}
+
+bool Storage::apply(const Transaction& transaction) {
+  if (const auto& guard = transaction.guard) {
+    const Blob stored = find(guard->table, guard->key);
+    const bool holds = stored && guard->value ? *stored == *guard->value : stored == guard->value;
+    if (!holds) return false;
+  }
+  write(transaction.writes);
+  if (transaction.on_applied) transaction.on_applied();
+  return true;
+}
+
+Blob Storage::find(TableId table, const Bytes& key) const {
+  if (table >= tables_.size()) return nullptr;
+  const auto found = tables_[table].find(key);
+  return found == tables_[table].end() ? nullptr : found->second;
+}
+
+}  // namespace lowtide::sim

@@ -1,0 +1,137 @@
+#include "lowtide/sim/faults/injector.h"
+
+namespace lowtide::sim {
+namespace {
+
+// From well under a typical retry interval to well over a typical failure detector's patience.
+constexpr Micros kShortestFault = kMillisecond;
+constexpr Micros kLongestFault = 30 * kSecond;
+
+FaultKind built_in_kind(std::string_view name) {
+  if (name == fault::kDrop || name == fault::kStorageError) return {std::string(name), 0, 0};
+  if (name == fault::kUnknownCommit) return {std::string(name), 0, 1};
+  return {std::string(name), kShortestFault, kLongestFault};
+}
+
+bool is_appointment(Kind kind, const Fault& fault) {
+  return strikes_nodes(kind) && fault.entity != kAny && fault.at.unit != Moment::Unit::kOccurrence;
+}
+
+Strike draw_strike(Random& random, Kind kind, const FaultKind& about, std::uint32_t entity,
+                   std::uint32_t nodes) {
+  Strike strike;
+  // A range that starts above 0 and is wide is one of magnitudes, such as a duration.
+  const bool magnitudes = about.min_amount > 0 && about.max_amount / about.min_amount >= 100;
+  strike.amount = magnitudes ? random.log_uniform(about.min_amount, about.max_amount)
+                             : random.between(about.min_amount, about.max_amount);
+  if (kind == Kind::kClockSkew && random.one_in(2)) strike.amount = -strike.amount;
+  if (cuts_links(kind) && nodes > 1 && !random.one_in(3)) {
+    strike.peer = static_cast<std::uint32_t>((entity + 1 + random.below(nodes - 1)) % nodes);
+  }
+  return strike;
+}
+
+}  // namespace
+
+Injector::Injector(const Plan& plan, Progress& progress)
+    : plan_(plan), progress_(progress), horizon_(plan.draw_faults ? horizon_of(plan.seed) : 0) {
+  kinds_.reserve(kBuiltInKinds.size());
+  for (const std::string_view name : kBuiltInKinds) add_kind(built_in_kind(name));
+  for (const Fault& fault : plan.faults) {
+    const auto kind =
+        static_cast<Kind>(std::ranges::find(kBuiltInKinds, fault.kind) - kBuiltInKinds.begin());
+    if (is_appointment(kind, fault)) appointments_.push_back({kind, fault});
+    if (fault.at.unit == Moment::Unit::kStep) last_step_ = std::max(last_step_, fault.at.value);
+    if (fault.at.unit == Moment::Unit::kTime)
+      last_time_us_ = std::max(last_time_us_, fault.at.value);
+  }
+}
+
+Kind Injector::add_kind(const FaultKind& kind) {
+  const auto known = std::ranges::find_if(
+      kinds_, [&](const KindState& state) { return state.about.name == kind.name; });
+  const auto number = static_cast<Kind>(known - kinds_.begin());
+  if (known != kinds_.end()) return number;
+  KindState& state = kinds_.emplace_back();
+  state.about = kind;
+  state.key = key_of(kind.name);
+  state.rate = fault_rate(plan_, kind.name);
+  for (const Fault& fault : plan_.faults) {
+    if (stopped_ || fault.kind != kind.name || is_appointment(number, fault)) continue;
+    state.scripted.push_back({fault});
+    ++scripted_left_;
+  }
+  return number;
+}
+
+std::optional<Strike> Injector::consider(Kind kind, std::uint32_t entity, std::uint32_t peer) {
+  KindState& state = kinds_.at(static_cast<std::size_t>(kind));
+  const bool may_draw = state.rate.cap != 0 && drawing();
+  // Neither can come true again, so the count of chances is no longer needed.
+  if (!may_draw && state.scripted.empty()) return {};
+
+  const std::uint32_t receiver = strikes_messages(kind) ? peer : kAny;
+  const std::int64_t number = state.chances[{entity, receiver}]++;
+  std::optional<Strike> strike = take_scripted(kind, entity, receiver);
+  if (!strike && may_draw && progress_.step >= state.rate.onset) {
+    Random random(plan_.seed, state.key, entity, receiver, number);
+    if (!random.one_in(state.rate.one_in)) return {};
+    --state.rate.cap;
+    strike = draw_strike(random, kind, state.about, entity, peer);
+  }
+  if (!strike) return {};
+  progress_.report(Fault{.kind = state.about.name,
+                         .entity = entity,
+                         .peer = cuts_links(kind) ? strike->peer : receiver,
+                         .at = {Moment::Unit::kOccurrence, number},
+                         .amount = strike->amount});
+  return strike;
+}
+
+// Of several that are due, one strikes now and the others at the chances that follow.
+std::optional<Strike> Injector::take_scripted(Kind kind, std::uint32_t entity,
+                                              std::uint32_t receiver) {
+  auto& scripted = kinds_[static_cast<std::size_t>(kind)].scripted;
+  auto due = scripted.end();
+  for (auto it = scripted.begin(); it != scripted.end(); ++it) {
+    const Fault& fault = it->fault;
+    if (fault.entity != kAny && fault.entity != entity) continue;
+    if (receiver != kAny && fault.peer != kAny && fault.peer != receiver) continue;
+    if (cuts_links(kind) && fault.peer == entity) continue;
+    if (is_due(fault.at, it->chances++) && due == scripted.end()) due = it;
+  }
+  if (due == scripted.end()) return {};
+  const Strike strike{.amount = due->fault.amount, .peer = due->fault.peer};
+  scripted.erase(due);
+  --scripted_left_;
+  return strike;
+}
+
+bool Injector::is_due(const Moment& at, std::int64_t chance) const {
+  if (at.unit == Moment::Unit::kTime) return progress_.elapsed_us >= at.value;
+  if (at.unit == Moment::Unit::kStep) return static_cast<std::int64_t>(progress_.step) >= at.value;
+  return chance >= at.value;
+}
+
+Micros Injector::lasts(Micros span_us) {
+  const Micros end_us = after(progress_.elapsed_us, std::max<Micros>(span_us, 0));
+  calm_from_us_ = std::max(calm_from_us_, end_us);
+  return end_us;
+}
+
+bool Injector::healed() const {
+  return !drawing() && progress_.elapsed_us >= calm_from_us_ &&
+         progress_.elapsed_us > last_time_us_ &&
+         static_cast<std::int64_t>(progress_.step) > last_step_;
+}
+
+void Injector::stop_all() {
+  stop_drawing();
+  stopped_ = true;
+  for (KindState& state : kinds_) state.scripted.clear();
+  scripted_left_ = 0;
+  last_step_ = -1;
+  last_time_us_ = -1;
+}
+
+}  // namespace lowtide::sim

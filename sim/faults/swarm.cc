@@ -1,0 +1,57 @@
+#include "lowtide/sim/faults/swarm.h"
+
+#include "lowtide/sim/faults/kinds.h"
+#include "lowtide/sim/random.h"
+
+namespace lowtide::sim {
+namespace {
+
+constexpr std::int64_t kMinHorizon = 256;
+constexpr std::int64_t kMaxHorizon = 20000;
+constexpr std::int64_t kMaxFaultsOfAKind = 7;
+constexpr Step kLatestLeadOnset = 200;
+
+/// The one kind that is sure to be on, early and often enough to strike even a short run.
+std::string_view lead_kind(const Plan& plan) {
+  Random random(plan.seed, key_of("lead-kind"));
+  if (plan.fault_kinds.empty()) return random.pick(kBuiltInKinds);
+  return random.pick(plan.fault_kinds);
+}
+
+bool may_draw(const Plan& plan, std::string_view kind) {
+  const auto& kinds = plan.fault_kinds;
+  return plan.draw_faults && (kinds.empty() || std::ranges::find(kinds, kind) != kinds.end());
+}
+
+}  // namespace
+
+Step horizon_of(std::uint64_t seed) {
+  return static_cast<Step>(Random(seed, key_of("horizon")).log_uniform(kMinHorizon, kMaxHorizon));
+}
+
+FaultRate fault_rate(const Plan& plan, std::string_view kind) {
+  if (!may_draw(plan, kind)) return {};
+  Random random(plan.seed, key_of("fault-rate"), key_of(kind));
+  FaultRate rate;
+  rate.cap = static_cast<std::uint32_t>(random.log_uniform(1, kMaxFaultsOfAKind));
+  if (kind == lead_kind(plan)) {
+    rate.one_in = static_cast<std::uint64_t>(random.log_uniform(4, 31));
+    rate.onset = random.below(kLatestLeadOnset);
+    return rate;
+  }
+  const std::uint64_t quarters_on = 1 + Random(plan.seed, key_of("density")).below(3);
+  if (random.below(4) >= quarters_on) return {};
+  // A high rate spends its cap in a burst, so the onset is what carries bursts late into a run.
+  const Step horizon = horizon_of(plan.seed);
+  rate.one_in =
+      static_cast<std::uint64_t>(random.log_uniform(4, static_cast<std::int64_t>(horizon)));
+  rate.onset = random.one_in(2) ? 0 : random.below(horizon);
+  return rate;
+}
+
+std::uint64_t choice_rate(std::uint64_t seed, std::uint64_t site) {
+  Random random(seed, key_of("choice-rate"), site);
+  return random.one_in(2) ? 0 : static_cast<std::uint64_t>(random.log_uniform(1, 63));
+}
+
+}  // namespace lowtide::sim

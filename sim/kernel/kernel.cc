@@ -1,0 +1,190 @@
+#include "lowtide/sim/kernel/kernel.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace lowtide::sim {
+
+Kernel::Kernel(const Plan& plan, Progress& progress, BetweenSteps between_steps)
+    : progress_(progress), between_steps_(std::move(between_steps)), ready_(plan, progress) {}
+
+Task& Kernel::start(std::uint32_t id, NodeId node, std::function<void()> body) {
+  auto owned = std::make_unique<Task>();
+  Task& task = *owned;
+  task.id = id;
+  task.node = node;
+  task.body = std::move(body);
+  tasks_.emplace(&task, std::move(owned));
+  ready_.add(task);
+  return task;
+}
+
+Task& Kernel::running() {
+  if (on_host_) throw std::logic_error("a blocking call was made outside a simulated task");
+  if (current_->halted) throw NodeHalted{};
+  return *current_;
+}
+
+void Kernel::yield() {
+  Task& task = running();
+  ready_.add(task);
+  hand_over(task);
+}
+
+void Kernel::block_until(Micros due_us) {
+  Task& task = running();
+  task.blocked = true;
+  task.alarm = timers_.set(due_us, [this, &task] {
+    task.alarm.reset();
+    wake(task);
+  });
+  hand_over(task);
+}
+
+void Kernel::wake(Task& task) {
+  if (!std::exchange(task.blocked, false)) return;
+  timers_.cancel(task.alarm);
+  if (!task.frozen) ready_.add(task);
+}
+
+void Kernel::freeze(Task& task) {
+  task.frozen = true;
+  if (task.is_linked()) ready_.remove(task);
+}
+
+void Kernel::thaw(Task& task) {
+  if (std::exchange(task.frozen, false) && !task.blocked) ready_.add(task);
+}
+
+void Kernel::halt(Task& task) {
+  freeze(task);
+  timers_.cancel(task.alarm);
+  task.halted = true;
+  halted_.push_back(&task);
+}
+
+// The latest first, since a task may refer to the stack of the one that started it.
+void Kernel::unwind_halted() {
+  host_ = Stack::current();
+  while (!halted_.empty()) {
+    Task& task = *halted_.back();
+    halted_.pop_back();
+    if (task.fiber) {
+      enter(task);
+    } else {
+      retire(task);
+    }
+  }
+}
+
+Halt Kernel::run(Step last_step, Micros limit_us) {
+  if (current_ != nullptr) throw std::logic_error("World::run was called from one of its tasks");
+  last_step_ = last_step;
+  limit_us_ = limit_us;
+  stopped_ = false;
+  halt_.reset();
+  host_ = Stack::current();
+  while (!halt_) {
+    if (Task* task = begin_step()) enter(*task);
+    unwind_halted();
+  }
+  if (progress_.failure) std::rethrow_exception(std::exchange(progress_.failure, nullptr));
+  return *halt_;
+}
+
+void Kernel::on_host_stack(const std::function<void()>& action) {
+  if (on_host_) return action();
+  std::exception_ptr thrown;
+  errand_ = [&] {
+    try {
+      action();
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+  };
+  current_->fiber->switch_to(host_);
+  if (thrown) std::rethrow_exception(thrown);
+}
+
+void Kernel::hand_over(Task& task) {
+  end_step(task);
+  Task* next = begin_step();
+  if (next != &task) task.fiber->switch_to(next != nullptr ? stack_of(*next) : host_);
+  if (task.halted) throw NodeHalted{};
+}
+
+void Kernel::end_step(const Task& task) {
+  current_ = nullptr;
+  last_node_ = task.node;
+  progress_.elapsed_us = after(progress_.elapsed_us, kTick);
+}
+
+std::optional<Halt> Kernel::limit_reached() const {
+  if (stopped_ || progress_.failure) return Halt::kStopped;
+  if (progress_.step >= last_step_) return Halt::kStepLimit;
+  if (progress_.elapsed_us >= limit_us_) return Halt::kTimeLimit;
+  return {};
+}
+
+// Null if the host is needed first. Limits are checked before anything is done, so that a run cut
+// here takes up again at the very same point.
+Task* Kernel::begin_step() {
+  for (;;) {
+    halt_ = limit_reached();
+    if (halt_) return nullptr;
+    if (const auto node = std::exchange(last_node_, std::nullopt)) between_steps_(*node);
+    timers_.fire_until(progress_.elapsed_us);
+    if (!halted_.empty()) return nullptr;
+    if (!ready_.empty()) break;
+    if (timers_.next_us() == kForever) {
+      halt_ = Halt::kIdle;
+      return nullptr;
+    }
+    const Micros earliest_us = after(progress_.elapsed_us, min_jump_us_);
+    progress_.elapsed_us = std::min(std::max(timers_.next_us(), earliest_us), limit_us_);
+  }
+  ++progress_.step;
+  current_ = &ready_.take();
+  return current_;
+}
+
+Stack& Kernel::stack_of(Task& task) {
+  if (!task.fiber) task.fiber = Fiber::acquire([this]() -> Stack& { return run_body(); });
+  return *task.fiber;
+}
+
+Stack& Kernel::run_body() {
+  Task& task = *current_;
+  try {
+    task.body();
+  } catch (const NodeHalted&) {  // NOLINT(bugprone-empty-catch): the task is now unwound.
+  } catch (...) {
+    progress_.fail();
+  }
+  if (!task.halted) end_step(task);
+  finished_ = &task;
+  return host_;
+}
+
+// Returns when the host is needed for more than an errand, perhaps many steps later.
+void Kernel::enter(Task& task) {
+  current_ = &task;
+  for (;;) {
+    Stack& stack = stack_of(*current_);
+    on_host_ = false;
+    host_.switch_to(stack);
+    on_host_ = true;
+    if (!errand_) break;
+    std::exchange(errand_, nullptr)();
+  }
+  current_ = nullptr;
+  if (finished_ != nullptr) retire(*std::exchange(finished_, nullptr));
+}
+
+void Kernel::retire(Task& task) {
+  if (task.fiber) Fiber::release(std::move(task.fiber));
+  tasks_.erase(&task);
+}
+
+}  // namespace lowtide::sim

@@ -1,0 +1,81 @@
+// Runs tasks one step at a time, and moves the clock.
+//
+// A task that blocks picks its successor and switches straight to it. The host, which is whoever
+// called `run`, gets the processor back only to return, to unwind halted tasks or to do an errand.
+#pragma once
+
+#include <unordered_map>
+
+#include "lowtide/sim/schedulers/ready_queue.h"
+
+namespace lowtide::sim {
+
+class Kernel {
+ public:
+  /// Called once before each step is picked, with the node that ran the last one, if any.
+  using BetweenSteps = std::function<void(NodeId)>;
+
+  Kernel(const Plan& plan, Progress& progress, BetweenSteps between_steps);
+
+  Timers& timers() { return timers_; }
+  ReadyQueue& ready() { return ready_; }
+  /// Null between steps.
+  Task* current() const { return current_; }
+  /// Whether the running task is halted.
+  bool unwinding() const { return current_ != nullptr && current_->halted; }
+
+  Task& start(std::uint32_t id, NodeId node, std::function<void()> body);
+  /// These two suspend the running task, and throw NodeHalted if it is halted meanwhile.
+  void yield();
+  void block_until(Micros due_us);
+  /// Does nothing to a task that is not blocked.
+  void wake(Task& task);
+
+  // These take a task that is not running.
+  void freeze(Task& task);
+  void thaw(Task& task);
+  /// The task takes no further step. It is unwound before any other takes one.
+  void halt(Task& task);
+
+  /// Only on the host's stack.
+  void unwind_halted();
+
+  Halt run(Step last_step, Micros limit_us);
+  void stop() { stopped_ = true; }
+  void stretch_idle_time(Micros span_us) { min_jump_us_ = span_us; }
+  void on_host_stack(const std::function<void()>& action);
+
+ private:
+  Task& running();
+  void hand_over(Task& task);
+  void end_step(const Task& task);
+  Task* begin_step();
+  std::optional<Halt> limit_reached() const;
+  Stack& stack_of(Task& task);
+  Stack& run_body();
+  void enter(Task& task);
+  void retire(Task& task);
+
+  Progress& progress_;
+  BetweenSteps between_steps_;
+  Timers timers_;
+  std::unordered_map<const Task*, std::unique_ptr<Task>> tasks_;
+  ReadyQueue ready_;
+  std::vector<Task*> halted_;
+
+  Task* current_ = nullptr;
+  Task* finished_ = nullptr;
+  std::optional<NodeId> last_node_ = kNoNode;  ///< Empty once `between_steps_` has been told.
+
+  Stack host_;
+  bool on_host_ = true;
+  std::function<void()> errand_;
+
+  Step last_step_ = 0;
+  Micros limit_us_ = 0;
+  Micros min_jump_us_ = 0;
+  bool stopped_ = false;
+  std::optional<Halt> halt_;
+};
+
+}  // namespace lowtide::sim

@@ -1,0 +1,60 @@
+#include "lowtide/sim/schedulers/ready_queue.h"
+
+#include <algorithm>
+
+#include "lowtide/sim/faults/swarm.h"
+
+namespace lowtide::sim {
+
+ReadyQueue::ReadyQueue(const Plan& plan, Progress& progress)
+    : progress_(progress), seed_(plan.seed), deviations_(plan.deviations) {
+  std::ranges::stable_sort(deviations_, std::greater{}, &Deviation::step);
+  if (plan.scheduling == Scheduling::kUniform) use(make_uniform_scheduler(seed_));
+  if (plan.scheduling == Scheduling::kPct) {
+    unfair_until_ = horizon_of(seed_);
+    use(make_pct_scheduler(seed_, unfair_until_));
+  }
+}
+
+Task& ReadyQueue::take() {
+  if (unfair_until_ != 0 && progress_.step >= unfair_until_) make_fair();
+  Task& oldest = fifo_.front();
+  Task* task = deviations_.empty() ? nullptr : scripted();
+  if (task == nullptr) task = scheduler_ ? &scheduler_->pick(progress_.step, oldest) : &oldest;
+  if (task != &oldest && progress_.observer != nullptr) {
+    progress_.report(Deviation{.step = progress_.step, .task = task->id});
+  }
+  remove(*task);
+  return *task;
+}
+
+void ReadyQueue::make_fair() {
+  if (unfair_until_ == 0) return;
+  unfair_until_ = 0;
+  use(make_fair_tail_scheduler(seed_));
+}
+
+void ReadyQueue::branch(std::uint64_t seed) {
+  unfair_until_ = 0;
+  deviations_.clear();
+  use(make_fair_tail_scheduler(seed));
+}
+
+void ReadyQueue::use(std::unique_ptr<Scheduler> scheduler) {
+  scheduler_ = std::move(scheduler);
+  for (Task& task : fifo_) scheduler_->add(task);
+}
+
+// A deviation to a task that is not ready, as shrinking leaves many, is passed over.
+Task* ReadyQueue::scripted() {
+  Task* task = nullptr;
+  for (; !deviations_.empty() && deviations_.back().step <= progress_.step;
+       deviations_.pop_back()) {
+    if (deviations_.back().step != progress_.step) continue;
+    const auto found = std::ranges::find(fifo_, deviations_.back().task, &Task::id);
+    if (found != fifo_.end()) task = &*found;
+  }
+  return task;
+}
+
+}  // namespace lowtide::sim

@@ -1,0 +1,52 @@
+// The default schedule, first in first out, and the deviations from it.
+//
+// Whatever a Scheduler or the plan picks instead of the oldest task is reported as a Deviation, so
+// that any schedule can be repeated without the strategy that made it.
+#pragma once
+
+#include <boost/intrusive/list.hpp>
+
+#include "lowtide/sim/kernel/progress.h"
+#include "lowtide/sim/schedulers/scheduler.h"
+
+namespace lowtide::sim {
+
+class ReadyQueue {
+ public:
+  ReadyQueue(const Plan& plan, Progress& progress);
+
+  bool empty() const { return fifo_.empty(); }
+
+  void add(Task& task) {
+    task.ready_since = progress_.step;
+    fifo_.push_back(task);
+    if (scheduler_) scheduler_->add(task);
+  }
+
+  void remove(Task& task) {
+    fifo_.erase(fifo_.iterator_to(task));
+    if (scheduler_) scheduler_->remove(task);
+  }
+
+  /// Removes the task that takes the current step.
+  Task& take();
+
+  bool fair() const { return unfair_until_ == 0 && deviations_.empty(); }
+  /// Ends an unfair strategy. The plan's own deviations still apply.
+  void make_fair();
+  /// Forgets the plan.
+  void branch(std::uint64_t seed);
+
+ private:
+  void use(std::unique_ptr<Scheduler> scheduler);
+  Task* scripted();
+
+  Progress& progress_;
+  std::uint64_t seed_;
+  boost::intrusive::list<Task, boost::intrusive::constant_time_size<false>> fifo_;
+  std::unique_ptr<Scheduler> scheduler_;  ///< Null for first in, first out.
+  Step unfair_until_ = 0;
+  std::vector<Deviation> deviations_;  ///< Those to come, the next one last.
+};
+
+}  // namespace lowtide::sim

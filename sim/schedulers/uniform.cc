@@ -1,0 +1,36 @@
+// Any ready task, with equal chance.
+#include "lowtide/sim/random.h"
+#include "lowtide/sim/schedulers/scheduler.h"
+
+namespace lowtide::sim {
+namespace {
+
+class UniformScheduler final : public Scheduler {
+ public:
+  explicit UniformScheduler(std::uint64_t seed) : key_(Random(seed, key_of("uniform")).next()) {}
+
+  void add(Task& task) override {
+    task.slot = ready_.size();
+    ready_.push_back(&task);
+  }
+
+  void remove(Task& task) override {
+    ready_.back()->slot = task.slot;
+    ready_[task.slot] = ready_.back();
+    ready_.pop_back();
+  }
+
+  Task& pick(Step step, Task& /*oldest*/) override { return *Random(key_ + step).pick(ready_); }
+
+ private:
+  std::uint64_t key_;
+  std::vector<Task*> ready_;
+};
+
+}  // namespace
+
+std::unique_ptr<Scheduler> make_uniform_scheduler(std::uint64_t seed) {
+  return std::make_unique<UniformScheduler>(seed);
+}
+
+}  // namespace lowtide::sim

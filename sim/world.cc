@@ -1,0 +1,180 @@
+// Joins the parts of the simulator, and strikes nodes between steps.
+#include "lowtide/sim/world.h"
+
+#include <stdexcept>
+#include <utility>
+
+#include "lowtide/sim/cluster/node.h"
+
+namespace lowtide::sim {
+
+struct World::Parts {
+  /// An Appointment for a time, until it is kept.
+  struct Timed {
+    const Appointment* appointment;
+    Timers::Handle timer;
+  };
+
+  Parts(Plan given, Observer* observer) : plan(std::move(given)), progress{.observer = observer} {
+    for (const Appointment& appointment : injector.appointments()) {
+      if (appointment.fault.at.unit == Moment::Unit::kStep) {
+        by_step.emplace(appointment.fault.at.value, &appointment);
+      } else {
+        by_time.push_back({&appointment, {}});
+      }
+    }
+    set_timers();
+  }
+
+  void set_timers() {
+    for (Timed& timed : by_time) {
+      if (timed.appointment == nullptr) continue;
+      timed.timer = kernel.timers().set(timed.appointment->fault.at.value, [this, &timed] {
+        keep(*std::exchange(timed, {}).appointment);
+      });
+    }
+  }
+
+  void between_steps(NodeId last) {
+    if (plan.branch && progress.step >= plan.branch->step) take_branch();
+    if (injector.armed() && in_service(last)) {
+      for (const Kind kind : kNodeKinds) {
+        const auto strike = injector.chance(kind, last, static_cast<NodeId>(nodes.size()));
+        if (strike) inflict(kind, last, *strike);
+      }
+    }
+    while (!by_step.empty() && by_step.begin()->first <= static_cast<std::int64_t>(progress.step)) {
+      keep(*by_step.extract(by_step.begin()).mapped());
+    }
+  }
+
+  void take_branch() {
+    kernel.ready().branch(plan.branch->seed);
+    plan.branch.reset();
+    injector.stop_all();
+    chooser.stop();
+    by_step.clear();
+    for (Timed& timed : by_time) kernel.timers().cancel(timed.timer);
+    by_time.clear();
+  }
+
+  bool in_service(NodeId id) const { return id < nodes.size() && nodes[id]->in_service(); }
+
+  void keep(const Appointment& appointment) {
+    const Fault& fault = appointment.fault;
+    if (!in_service(fault.entity)) return;
+    progress.report(fault);
+    inflict(appointment.kind, fault.entity, {.amount = fault.amount, .peer = fault.peer});
+  }
+
+  void inflict(Kind kind, NodeId id, const Strike& strike) {
+    if (kind == Kind::kClockSkew) {
+      // The offset stays. It is in effect for as long as a clock set back may stand still.
+      injector.lasts(nodes[id]->skew_clock(strike.amount));
+      return;
+    }
+    const Micros until_us = injector.lasts(strike.amount);
+    if (kind == Kind::kCrash) nodes[id]->crash(until_us);
+    if (kind == Kind::kPause) nodes[id]->pause(until_us);
+    if (cuts_links(kind)) network.cut(id, strike.peer, until_us);
+    if (kind == Kind::kPartition) network.cut(strike.peer, id, until_us);
+  }
+
+  void deliver(NodeId to, Envelope envelope) {
+    if (to < nodes.size()) nodes[to]->deliver(std::move(envelope));
+  }
+
+  void unwind_nodes() {
+    for (const auto& node : nodes) node->crash(kForever);
+    kernel.unwind_halted();
+  }
+
+  Plan plan;
+  Progress progress;
+  Injector injector{plan, progress};
+  Chooser chooser{plan, progress};
+  Kernel kernel{plan, progress, [this](NodeId last) { between_steps(last); }};
+  Network network{progress, kernel.timers(), injector,
+                  [this](NodeId to, Envelope envelope) { deliver(to, std::move(envelope)); }};
+  Storage storage{progress, kernel, injector};
+  std::vector<std::unique_ptr<Node>> nodes;
+  std::uint32_t next_spawned_id = 1U << 31U;  ///< Clear of the nodes' numbers.
+  std::multimap<std::int64_t, const Appointment*> by_step;
+  std::vector<Timed> by_time;
+};
+
+World::World(Plan plan, Observer* observer)
+    : parts_(std::make_unique<Parts>(std::move(plan), observer)) {}
+
+World::~World() { parts_->unwind_nodes(); }
+
+NodeId World::add_node(NodeMain main) {
+  Parts& parts = *parts_;
+  const auto id = static_cast<NodeId>(parts.nodes.size());
+  const Surroundings surroundings{parts.plan.start_us, parts.progress, parts.kernel,
+                                  parts.network,       parts.storage,  parts.chooser};
+  parts.nodes.push_back(std::make_unique<Node>(id, std::move(main), surroundings));
+  return id;
+}
+
+void World::spawn(std::function<void()> task) {
+  const Task* caller = parts_->kernel.current();
+  if (caller == nullptr) throw std::logic_error("World::spawn was called outside a task");
+  parts_->nodes[caller->node]->start_task(parts_->next_spawned_id++, std::move(task));
+}
+
+void World::clear() {
+  Parts& parts = *parts_;
+  if (parts.kernel.current() != nullptr)
+    throw std::logic_error("World::clear was called by a task");
+  parts.unwind_nodes();
+  parts.nodes.clear();
+  parts.network.clear();
+  parts.storage.clear();
+  parts.injector.forget_effects();
+  parts.kernel.timers().clear();
+  parts.set_timers();
+}
+
+Halt World::run(Step last_step, Micros limit_us) { return parts_->kernel.run(last_step, limit_us); }
+
+void World::stop() { parts_->kernel.stop(); }
+
+Step World::step() const { return parts_->progress.step; }
+
+Micros World::elapsed_us() const { return parts_->progress.elapsed_us; }
+
+bool World::healed() const { return parts_->injector.healed() && parts_->kernel.ready().fair(); }
+
+void World::stop_faults() {
+  parts_->injector.stop_drawing();
+  parts_->kernel.ready().make_fair();
+}
+
+void World::stretch_idle_time(Micros span_us) { parts_->kernel.stretch_idle_time(span_us); }
+
+void World::post(NodeId to, MessagePtr message) {
+  parts_->deliver(to, {kNoNode, std::move(message)});
+}
+
+void World::store(const std::vector<Row>& writes) { parts_->storage.write(writes); }
+
+std::uint32_t World::choose(const ChoiceSite& site, std::uint32_t entity, std::uint32_t options) {
+  return parts_->kernel.unwinding() ? 0 : parts_->chooser.choose(site, entity, options);
+}
+
+std::uint32_t World::add_fault_kind(const FaultKind& kind) {
+  return static_cast<std::uint32_t>(parts_->injector.add_kind(kind));
+}
+
+std::optional<std::int64_t> World::strikes(std::uint32_t kind, std::uint32_t entity) {
+  if (parts_->kernel.unwinding()) return {};
+  const auto strike = parts_->injector.chance(static_cast<Kind>(kind), entity);
+  return strike ? std::optional(strike->amount) : std::nullopt;
+}
+
+void World::on_host_stack(const std::function<void()>& action) {
+  parts_->kernel.on_host_stack(action);
+}
+
+}  // namespace lowtide::sim
