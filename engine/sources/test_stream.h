@@ -1,0 +1,18 @@
+// A source that follows a script, one turn at a time, each once nothing else in the job can run.
+#pragma once
+
+#include "lowtide/engine/model/processor.h"
+
+namespace lowtide {
+
+/// In this order: processing time passes, the records are added, the watermark moves.
+struct StreamTurn {
+  Micros wait_us = 0;
+  std::vector<Record> add{};
+  Timestamp watermark = kMinusInfinity;
+};
+
+/// For a stage that is kSplittable and `scripted`. It ends after the last turn, or at a drain.
+ProcessorFactory test_stream(std::vector<StreamTurn> script);
+
+}  // namespace lowtide
