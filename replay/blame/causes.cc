@@ -1,0 +1,54 @@
+#include "lowtide/replay/blame/causes.h"
+
+#include <map>
+
+namespace lowtide::replay {
+
+std::string_view advice_for(std::string_view cause) {
+  using namespace cause;
+  static const std::map<std::string_view, std::string_view> advice = {
+      {kStalledSourceWatermark,
+       "Advance the source's watermark also while it has no data, or let it finish."},
+      {kPoisonRetryLoop, "Catch the failure and send the record to a dead-letter output."},
+      {kSourceNotStopped,
+       "Stop the source with --drain-at. If it never ends, declare it and its restriction "
+       "unbounded, so that a drain can stop it."},
+      {kEndlessTimerLoop,
+       "Set the timer again only while there is work left, or up to a last timestamp."},
+      {kUnreachableEndOffset,
+       "Claim offsets that hold no record, such as transaction markers and compacted gaps."},
+      {kBlockedCall, "Give the call a timeout, or wait with a timer or a deferred restriction."},
+      {kSideInputNeverReady,
+       "Give the side input a window that closes, or a trigger that fires before it does."},
+      {kTriggerDropsTail, "Repeat the trigger, so that it does not finish before the window does."},
+      {kBufferWithoutHold,
+       "Flush the state from an event-time timer at the window's end, whose output timestamp is "
+       "that of the earliest buffered record."},
+      {kLateDataDropped, "Allow lateness, or hold the source's watermark behind its records."},
+      {kUserError, "Fix the error, or catch it and send the record to a dead-letter output."},
+      {kAssertionFailed, "Compare this run with one that passes: lowtide diff."},
+      {kLeakedHold, "Release a hold, and report that, wherever its owner can end."},
+      {kMissedWakeup, "Look for ready work again after every wait, bundle and commit."},
+      {kInactiveInputPinsWatermark,
+       "Have each new owner of a shard report all its holds, also when it has none."},
+      {kPrematureWatermark, "Keep the sender's hold until the receiver's own is accounted for."},
+      {kPendingWorkDropped, "Let every timer and residual hold its stage's output below +inf."},
+      {kFinalCommitSkipped,
+       "Release a bundle's holds only once its commit is known to be applied."},
+      {kWaitCycle, "Break the circle: a place that waits must still accept what it waits for."},
+      {kStopHandshakeStuck, "Send the stop again until it is answered, and answer it each time."},
+      {kDrainNotDelivered, "Tell every life of every worker, and every new split, of the drain."},
+      {kEndOfTimeOverflow, "Use saturating arithmetic on timestamps."},
+      {kWatermarkWentBack, "Keep the greater of the stored watermark and the computed one."},
+      {kRecordsLost, "Acknowledge records only once they are stored."},
+      {kRecordsDuplicated, "Store a delivery and the mark that deduplicates it in one commit."},
+      {kTimersOutOfOrder, "Look for the earliest due timer again after each one that fires."},
+      {kSecondOnTimePane, "Store a window's pane history in the commit that emits the pane."},
+      {kOutputAfterEnd, "Hold the output watermark for whatever can still emit."},
+      {kFencedCommit, "Guard every commit with the shard's epoch."},
+  };
+  const auto found = advice.find(cause);
+  return found == advice.end() ? std::string_view() : found->second;
+}
+
+}  // namespace lowtide::replay

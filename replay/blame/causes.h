@@ -1,0 +1,48 @@
+// The names that a Blame's cause can have. They are public: never rename one.
+#pragma once
+
+#include <string_view>
+
+namespace lowtide::replay {
+
+namespace cause {
+
+// In the user's pipeline.
+inline constexpr const char* kStalledSourceWatermark = "stalled-source-watermark";
+inline constexpr const char* kPoisonRetryLoop = "poison-retry-loop";
+inline constexpr const char* kSourceNotStopped = "source-not-stopped";
+inline constexpr const char* kEndlessTimerLoop = "endless-timer-loop";
+inline constexpr const char* kUnreachableEndOffset = "unreachable-end-offset";
+inline constexpr const char* kBlockedCall = "blocked-call";
+inline constexpr const char* kSideInputNeverReady = "side-input-never-ready";
+inline constexpr const char* kTriggerDropsTail = "trigger-drops-tail";
+inline constexpr const char* kBufferWithoutHold = "buffer-without-hold";
+inline constexpr const char* kLateDataDropped = "late-data-dropped";
+inline constexpr const char* kUserError = "user-error";
+inline constexpr const char* kAssertionFailed = "assertion-failed";
+
+// In the engine.
+inline constexpr const char* kLeakedHold = "leaked-hold";
+inline constexpr const char* kMissedWakeup = "missed-wakeup";
+inline constexpr const char* kInactiveInputPinsWatermark = "inactive-input-pins-watermark";
+inline constexpr const char* kPrematureWatermark = "premature-watermark";
+inline constexpr const char* kPendingWorkDropped = "pending-work-dropped";
+inline constexpr const char* kFinalCommitSkipped = "final-commit-skipped";
+inline constexpr const char* kWaitCycle = "wait-cycle";
+inline constexpr const char* kStopHandshakeStuck = "stop-handshake-stuck";
+inline constexpr const char* kDrainNotDelivered = "drain-not-delivered";
+inline constexpr const char* kEndOfTimeOverflow = "end-of-time-overflow";
+inline constexpr const char* kWatermarkWentBack = "watermark-went-back";
+inline constexpr const char* kRecordsLost = "records-lost";
+inline constexpr const char* kRecordsDuplicated = "records-duplicated";
+inline constexpr const char* kTimersOutOfOrder = "timers-out-of-order";
+inline constexpr const char* kSecondOnTimePane = "second-on-time-pane";
+inline constexpr const char* kOutputAfterEnd = "output-after-end";
+inline constexpr const char* kFencedCommit = "fenced-commit";
+
+}  // namespace cause
+
+/// What to try, in a sentence or two. Empty for a cause that is not above.
+std::string_view advice_for(std::string_view cause);
+
+}  // namespace lowtide::replay

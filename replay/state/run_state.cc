@@ -1,0 +1,236 @@
+#include "lowtide/replay/state/run_state.h"
+
+#include <tuple>
+
+namespace lowtide::replay {
+namespace {
+
+template <typename T>
+T& grown_to(std::vector<T>& items, std::size_t index) {
+  if (index >= items.size()) items.resize(index + 1);
+  return items[index];
+}
+
+template <typename T>
+const T& item_or_blank(const std::vector<T>& items, std::size_t index) {
+  static const T blank;
+  return index < items.size() ? items[index] : blank;
+}
+
+}  // namespace
+
+struct RunState::Applier {
+  RunState& run;
+  const Stamp& now;
+
+  PlaceState& place(Place at) const { return grown_to(run.stages_[at.stage].places, at.shard); }
+  /// Events from outside the cluster go to the coordinator's slot, where nobody looks.
+  NodeState& node(NodeId id) const { return grown_to(run.nodes_, id == kNoNode ? 0 : id); }
+
+  template <typename Kind>
+  void open(Kind kind) const {
+    run.work_.insert_or_assign(kind.work, Work{kind.work, kind.place, kind.hold, now, kind});
+  }
+
+  void mark_delivered(WorkId id) const {
+    const auto found = run.work_.find(id);
+    if (found == run.work_.end()) return;
+    if (auto* message = std::get_if<OpenMessage>(&found->second.what)) message->delivered = true;
+  }
+
+  void end_bundle(Place at) const {
+    std::optional<RunningBundle>& bundle = node(now.node).bundle;
+    if (bundle && bundle->place == at) bundle.reset();
+    place(at).bundle_open = false;
+  }
+
+  void operator()(const event::JobPlanned& plan) const {
+    RunState fresh;
+    fresh.now_ = fresh.job_since_ = now;
+    fresh.start_us_ = run.start_us_;
+    fresh.plan_ = plan;
+    fresh.stages_.assign(plan.stages.size(), {{kMinusInfinity, now}, {kMinusInfinity, now}});
+    fresh.transitions_.resize(plan.stages.size());
+    run = std::move(fresh);
+  }
+
+  void operator()(const event::JobChanged& changed) const {
+    run.job_ = changed;
+    run.job_since_ = now;
+    if (changed.state == JobState::kDraining && !run.drain_) run.drain_ = now;
+  }
+
+  void operator()(const event::ShardAssigned& assigned) const {
+    grown_to(run.shards_, assigned.shard) = {assigned.worker, assigned.epoch, false, now};
+    for (StageState& stage : run.stages_) {
+      if (assigned.shard >= stage.places.size()) continue;
+      stage.places[assigned.shard].waiting = {};
+      stage.places[assigned.shard].bundle_open = false;
+    }
+  }
+
+  void operator()(const event::ShardLoaded& loaded) const {
+    ShardState& shard = grown_to(run.shards_, loaded.shard);
+    shard.loaded = shard.loaded || shard.epoch == loaded.epoch;
+  }
+
+  void operator()(const event::DrainSeen& /*seen*/) const { node(now.node).drain_seen = true; }
+  void operator()(const event::WorkerStopped& stop) const { node(stop.worker).stopped = true; }
+
+  void operator()(const event::HoldsReported& report) const {
+    PlaceState& state = place(report.place);
+    const auto holds = [](const event::HoldsReported& of) {
+      return std::tie(of.epoch, of.input_hold, of.output_hold);
+    };
+    if (holds(state.report) != holds(report)) state.reported = now;
+    state.report = report;
+  }
+
+  void operator()(const event::WatermarkMoved& moved) const {
+    StageState& stage = run.stages_[moved.stage];
+    (moved.edge == event::Edge::kInput ? stage.input : stage.output) = {moved.value, now};
+    std::vector<Transition>& recent = run.transitions_[moved.stage];
+    if (recent.size() == kRecentTransitions) recent.erase(recent.begin());
+    recent.push_back({now, moved});
+  }
+
+  void operator()(const event::BundleStarted& started) const {
+    node(now.node).bundle = RunningBundle{started.place, now};
+    if (run.shard(started.place.shard).worker == now.node) place(started.place).bundle_open = true;
+  }
+
+  void operator()(const event::BundleSlept& slept) const {
+    std::optional<RunningBundle>& bundle = node(now.node).bundle;
+    if (!bundle) bundle = RunningBundle{slept.place, now};
+    ++bundle->sleeps;
+    bundle->wakes_us = after(now.elapsed_us, std::max<Micros>(slept.span_us, 0));
+  }
+
+  void operator()(const event::BundleCommitted& commit) const {
+    end_bundle(commit.place);
+    PlaceState& state = place(commit.place);
+    state.committed = now;
+    state.failures = 0;
+    run.commit_ = {now.step};
+  }
+
+  void operator()(const event::BundleFailed& failed) const {
+    end_bundle(failed.place);
+    if (failed.failure == event::Failure::kAborted) return;
+    PlaceState& state = place(failed.place);
+    if (state.failures++ == 0) state.first_failed = now;
+    state.last_failed = now;
+    state.failure = failed;
+  }
+
+  void operator()(const event::PlaceWaiting& waiting) const {
+    place(waiting.place).waiting = waiting;
+  }
+
+  void operator()(const event::ElementsQueued& queued) const {
+    mark_delivered(queued.message);
+    open(OpenElements{queued});
+  }
+  void operator()(const event::ElementsTaken& taken) const { run.work_.erase(taken.work); }
+  void operator()(const event::SideInputStored& stored) const { mark_delivered(stored.message); }
+  void operator()(const event::MessageQueued& queued) const { open(OpenMessage{queued}); }
+  void operator()(const event::MessageAcked& acked) const { run.work_.erase(acked.work); }
+
+  /// Whether nothing will stop a timer that was set when one due at `fired_due` fired.
+  bool unbounded(const event::TimerSet& timer, Timestamp fired_due) const {
+    const bool input_ended = run.stages_[timer.place.stage].input.value > kGlobalWindowEnd;
+    if (timer.domain == TimeDomain::kProcessing) return input_ended;
+    if (timer.due <= fired_due) return true;
+    const bool window_ends_it = !timer.window.is_global() && timer.due - 1 <= timer.window.last;
+    return input_ended && !window_ends_it;
+  }
+
+  void operator()(const event::TimerSet& set) const {
+    OpenTimer timer{set, 0, now};
+    const auto fired = run.commit_.fired.find(set.key);
+    if (fired != run.commit_.fired.end() && unbounded(set, fired->second.due)) {
+      timer.unbounded_rounds = fired->second.rounds + 1;
+      timer.began = fired->second.began;
+    }
+    open(std::move(timer));
+  }
+
+  void operator()(const event::TimerEnded& ended) const {
+    const auto closed = run.work_.extract(ended.work);
+    const auto* timer = closed ? closed.mapped().as<OpenTimer>() : nullptr;
+    if (timer == nullptr || ended.end != event::TimerEnd::kFired) return;
+    const bool in_event_time = timer->domain == TimeDomain::kEvent;
+    run.commit_.fired[timer->key] = {timer->unbounded_rounds, timer->began,
+                                     in_event_time ? timer->due : kMinusInfinity};
+  }
+
+  void operator()(const event::SplitQueued& queued) const {
+    const std::optional<OpenSplit>& parent = run.commit_.split;
+    const bool continues = parent && run.commit_.step == now.step;
+    SplitHistory history = continues ? parent->history : SplitHistory{.began = now};
+    if (history.first_remaining < 0) history.first_remaining = queued.progress.remaining;
+    ++history.rounds;
+    history.held_rounds = continues && queued.hold <= parent->hold ? history.held_rounds + 1 : 0;
+    history.draining_rounds += run.drain_ ? 1 : 0;
+    history.idle_rounds = queued.progress.advanced ? 0 : history.idle_rounds + 1;
+    if (queued.progress.advanced) {
+      ++history.claiming_rounds;
+      history.last_claim = now;
+    }
+    open(OpenSplit{queued, history});
+  }
+
+  void operator()(const event::SplitEnded& ended) const {
+    const auto closed = run.work_.extract(ended.work);
+    const auto* split = closed ? closed.mapped().as<OpenSplit>() : nullptr;
+    if (split != nullptr) run.commit_.split = *split;
+  }
+
+  template <typename Other>
+  void operator()(const Other& /*event*/) const {}
+};
+
+void RunState::event(const Stamp& stamp, const Event& event) {
+  now_ = stamp;
+  std::visit(Applier{*this, stamp}, event);
+}
+
+void RunState::decision(const Stamp& stamp, const sim::Decision& decision) {
+  now_ = stamp;
+  const auto* fault = std::get_if<sim::Fault>(&decision);
+  if (fault == nullptr) return;
+  if (fault->amount == kForever) lasting_fault_ = *fault;
+  if (fault->kind != sim::fault::kCrash || fault->entity > options().all_workers()) return;
+  const Applier apply{*this, stamp};
+  NodeState& crashed = apply.node(fault->entity);
+  if (crashed.bundle) apply.place(crashed.bundle->place).bundle_open = false;
+  crashed = {.stopped = crashed.stopped, .crashes = crashed.crashes + 1};
+}
+
+const PlaceState& RunState::place(Place place) const {
+  return item_or_blank(stages_[place.stage].places, place.shard);
+}
+
+const ShardState& RunState::shard(ShardId id) const { return item_or_blank(shards_, id); }
+
+const NodeState& RunState::node(NodeId id) const { return item_or_blank(nodes_, id); }
+
+std::vector<Transition> RunState::transitions(StageId id) const { return transitions_[id]; }
+
+const Work* RunState::find(WorkId id) const {
+  const auto found = work_.find(id);
+  return found == work_.end() ? nullptr : &found->second;
+}
+
+std::vector<const Work*> RunState::open_work() const {
+  std::vector<const Work*> all;
+  all.reserve(work_.size());
+  for (const auto& entry : work_) all.push_back(&entry.second);
+  std::sort(all.begin(), all.end(), [](const Work* left, const Work* right) {
+    return std::tie(left->place.stage, left->hold, left->id) <
+           std::tie(right->place.stage, right->hold, right->id);
+  });
+  return all;
+}
+
+}  // namespace lowtide::replay

@@ -1,0 +1,135 @@
+// The state of a run's current job, rebuilt from its trace. Feed it up to any step and look.
+//
+// Its size follows the job's pending work, not the length of the run. Events must be such as a
+// RecordingReader gives: a JobPlanned first, and only stages, shards and nodes that exist.
+#pragma once
+
+#include <unordered_map>
+
+#include "lowtide/replay/state/work.h"
+
+namespace lowtide::replay {
+
+struct Watermark {
+  Timestamp value = kMinusInfinity;
+  Stamp since{};
+};
+
+struct PlaceState {
+  /// What the coordinator believes. Epoch 0 means that it has not heard yet.
+  event::HoldsReported report{{}, 0, kMinusInfinity, kMinusInfinity};
+  Stamp reported{};  ///< When that last changed.
+  event::PlaceWaiting waiting{};
+  Stamp committed{};
+  /// Whether the last bundle here has neither committed nor failed, nor lost its worker or shard.
+  bool bundle_open = false;
+  std::uint64_t failures = 0;  ///< Since the last commit.
+  Stamp first_failed{};
+  Stamp last_failed{};
+  event::BundleFailed failure{};  ///< The last one.
+};
+
+struct StageState {
+  Watermark input{};
+  Watermark output{};
+  std::vector<PlaceState> places{};  ///< By shard. It ends with the last one that was heard of.
+
+  const Watermark& at(event::Edge edge) const {
+    return edge == event::Edge::kInput ? input : output;
+  }
+};
+
+struct ShardState {
+  NodeId worker = kNoNode;
+  Epoch epoch = 0;
+  bool loaded = false;
+  Stamp since{};
+};
+
+struct RunningBundle {
+  Place place{};
+  Stamp since{};
+  std::uint64_t sleeps = 0;
+  Micros wakes_us = 0;  ///< Since the start: the end of its last sleep, which may be kForever.
+};
+
+struct NodeState {
+  std::optional<RunningBundle> bundle{};
+  bool drain_seen = false;  ///< In its current life.
+  bool stopped = false;
+  std::uint32_t crashes = 0;
+};
+
+struct Transition {
+  Stamp stamp{};
+  event::WatermarkMoved moved{};
+};
+
+class RunState final : public TraceSink {
+ public:
+  /// Kept for each stage.
+  static constexpr std::size_t kRecentTransitions = 6;
+
+  void begin(const RunSpec& spec) override { start_us_ = spec.plan.start_us; }
+  /// A JobPlanned starts afresh.
+  void event(const Stamp& stamp, const Event& event) override;
+  void decision(const Stamp& stamp, const sim::Decision& decision) override;
+
+  /// Of the last event or decision.
+  const Stamp& now() const { return now_; }
+  /// What the clocks read at the start of the run.
+  Micros start_us() const { return start_us_; }
+
+  /// Empty before the first job.
+  const std::vector<StageInfo>& stages() const { return plan_.stages; }
+  const JobOptions& options() const { return plan_.options; }
+  const event::JobChanged& job() const { return job_; }
+  const Stamp& job_since() const { return job_since_; }
+  /// When the job began to drain, if it has.
+  const std::optional<Stamp>& drain() const { return drain_; }
+  /// A fault that has struck and never ends, if any.
+  const std::optional<sim::Fault>& lasting_fault() const { return lasting_fault_; }
+
+  const StageState& stage(StageId id) const { return stages_[id]; }
+  const PlaceState& place(Place place) const;
+  const ShardState& shard(ShardId id) const;
+  const NodeState& node(NodeId id) const;
+  /// The last few of a stage, oldest first.
+  std::vector<Transition> transitions(StageId id) const;
+
+  /// Null if it is not open.
+  const Work* find(WorkId id) const;
+  /// By stage, then lowest hold first. It sorts, so do not call it for every event.
+  std::vector<const Work*> open_work() const;
+
+ private:
+  struct Applier;
+
+  struct TimerChain {
+    std::uint64_t rounds = 0;
+    Stamp began{};
+    Timestamp due = 0;
+  };
+  /// What the bundle whose events are arriving has closed, for what it opens to carry on.
+  struct Commit {
+    sim::Step step = 0;
+    std::optional<OpenSplit> split{};
+    std::map<Bytes, TimerChain> fired{};
+  };
+
+  Stamp now_{};
+  Micros start_us_ = 0;
+  event::JobPlanned plan_{};
+  event::JobChanged job_{};
+  Stamp job_since_{};
+  std::optional<Stamp> drain_{};
+  std::optional<sim::Fault> lasting_fault_{};
+  std::vector<StageState> stages_{};
+  std::vector<std::vector<Transition>> transitions_{};
+  std::vector<ShardState> shards_{};
+  std::vector<NodeState> nodes_{};
+  std::unordered_map<WorkId, Work> work_{};
+  Commit commit_{};
+};
+
+}  // namespace lowtide::replay

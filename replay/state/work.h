@@ -1,0 +1,55 @@
+// A piece of pending work, which is what owns a hold, and the history that led to it.
+#pragma once
+
+#include "lowtide/replay/trace.h"
+
+namespace lowtide::replay {
+
+struct OpenElements : event::ElementsQueued {};
+
+struct OpenMessage : event::MessageQueued {
+  bool delivered = false;
+};
+
+struct OpenTimer : event::TimerSet {
+  /// How often in a row its key's timers have set one another with nothing to bring that to an end:
+  /// after the input has ended, or without moving on in event time.
+  std::uint64_t unbounded_rounds = 0;
+  Stamp began{};  ///< Of those rounds.
+};
+
+/// Of all the residuals that led to a split. A round is a bundle that left one.
+struct SplitHistory {
+  Stamp began{};
+  std::uint64_t rounds = 0;
+  std::uint64_t claiming_rounds = 0;
+  std::uint64_t idle_rounds = 0;      ///< Since the last claim.
+  std::uint64_t held_rounds = 0;      ///< Since its hold last moved.
+  std::uint64_t draining_rounds = 0;  ///< Since the drain began.
+  Stamp last_claim{};
+  double first_remaining = -1;
+};
+
+struct OpenSplit : event::SplitQueued {
+  SplitHistory history{};
+};
+
+struct Work {
+  WorkId id = kNoWork;
+  Place place{};
+  Timestamp hold = kMinusInfinity;
+  Stamp since{};
+  std::variant<OpenElements, OpenMessage, OpenTimer, OpenSplit> what{};
+
+  /// Null unless the work is of this kind.
+  template <typename Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&what);
+  }
+  /// Which of its stage's watermarks it holds.
+  event::Edge edge() const {
+    return as<OpenElements>() != nullptr ? event::Edge::kInput : event::Edge::kOutput;
+  }
+};
+
+}  // namespace lowtide::replay
