@@ -214,6 +214,7 @@ struct SplitQueued {
   bool truncated = false;  ///< Whether a drain has already been applied to it.
   SplitProgress progress{};
   std::uint64_t digest = 0;  ///< Of the restriction's bytes.
+  WorkId message = kNoWork;  ///< What brought it from another shard: a message of 0 records.
 };
 
 enum class SplitEnd : std::uint8_t {

@@ -122,7 +122,8 @@ class Bundle {
 };
 
 /// One stage's code on one worker. It is reused from bundle to bundle, at the engine's whim, and
-/// destroyed after a failed bundle and in a crash. Its destructor must not block.
+/// also for the retry that follows a TransientError. It is destroyed after any other failure and in
+/// a crash. Its destructor must not block.
 class Processor {
  public:
   virtual ~Processor() = default;
