@@ -26,3 +26,7 @@ add_executable(lowtide main.cc)
 lowtide_warnings(lowtide)
 target_link_libraries(lowtide PRIVATE lowtide::tools)
 set_target_properties(lowtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(LOWTIDE_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
