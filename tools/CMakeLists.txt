@@ -1,5 +1,4 @@
 find_package(Boost 1.74 REQUIRED)
-find_package(cereal REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -7,7 +6,7 @@ find_package(nlohmann_json REQUIRED)
 lowtide_part(tools EXCLUDE "^(main\\.cc|bench/)")
 target_link_libraries(lowtide_tools
   PUBLIC lowtide::scenarios
-  PRIVATE Boost::headers cereal::cereal CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
 
 # Parsing happens once, and optimising CLI11 takes longer than compiling the engine.
 set_source_files_properties(cli/parser.cc PROPERTIES

@@ -16,6 +16,9 @@ void check_output(const std::string& path, const std::vector<std::string>& input
 void write_output(const std::string& path, std::string_view content,
                   const std::vector<std::string>& inputs);
 
+/// With its parents, unless it is there. Throws InputError.
+void make_folder(const std::string& path);
+
 /// Returns false, with errno set, if not all of `bytes` could be written.
 bool write_all(int fd, std::string_view bytes);
 

@@ -21,6 +21,7 @@ scenarios::Frontend& Frontends::for_path(const std::string& path) const {
   for (scenarios::Frontend* frontend : all_) {
     if (frontend->accepts(path)) return *frontend;
   }
+  if (path.find(".py::") != std::string::npos) ask_for_python(path);  // A pytest test.
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path, error);
   if (error) throw InputError(fmt::format("{}: {}", path, error.message()));

@@ -41,7 +41,8 @@ void add_parameter(CLI::App& app, const Parameter& parameter) {
 }
 
 CLI::App* add_command(CLI::App& app, const Help& help, const Syntax& syntax) {
-  CLI::App* command = app.add_subcommand(help.name, help.summary)->group("Commands");
+  CLI::App* command =
+      app.add_subcommand(help.name, help.summary)->group(help.internal ? "" : "Commands");
   for (const Parameter& parameter : syntax.parameters()) add_parameter(*command, parameter);
   command->add_flag("--json")
       ->description("Print one JSON object instead of text")
@@ -58,6 +59,7 @@ void check_command_name(const std::string& word, const Subcommands& commands) {
   std::string names;
   for (const auto& command : commands) {
     if (command->help().name == word) return;
+    if (command->help().internal) continue;
     names += (names.empty() ? "" : ", ") + command->help().name;
   }
   throw InputError(fmt::format("'{}' is not a command; the commands are {}", word, names));

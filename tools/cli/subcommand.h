@@ -12,6 +12,7 @@ struct Help {
   std::string name;
   std::string summary;                ///< One line.
   std::vector<std::string> examples;  ///< Whole commands.
+  bool internal = false;              ///< For Lowtide's own use: not listed, and free to change.
 };
 
 class Subcommand {

@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
-#include "lowtide/tools/cli/names.h"
+#include "lowtide/replay/text/describe.h"
 
 namespace lowtide::tools {
 
-std::string digest_text(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
+std::string digest_text(std::uint64_t digest) { return replay::format_digest(digest); }
 
 std::string counts_text(const std::map<std::string, std::uint64_t>& counts) {
   std::string text;
@@ -23,23 +23,32 @@ Style style_of(replay::Verdict verdict) {
   return failed ? Style::kBad : Style::kWarning;
 }
 
-Text outcome_text(const replay::Outcome& outcome) {
+Text findings_text(const replay::Outcome& outcome) {
   Text text;
-  text.add(word_for(outcome.verdict, kVerdictWords), style_of(outcome.verdict));
-  if (outcome.grade != replay::Grade::kNone) {
-    text.add(fmt::format(" ({})", word_for(outcome.grade, kGradeWords)));
-  }
-  text.line(fmt::format(": {}{} after {} steps and {}s of simulated time",
-                        has_ended(outcome.state) ? "" : "still ",
-                        word_for(outcome.state, kStateWords), outcome.steps,
-                        static_cast<double>(outcome.elapsed_us) / kSecond));
   for (const replay::Blame& blame : outcome.blame) {
-    const std::string where = blame.transform.empty() ? "" : blame.transform + ": ";
     text.field(&blame == outcome.blame.data() ? "cause" : "also",
-               where + blame.cause + "\n" + blame.detail);
+               cause_text(blame) + "\n" + blame.detail);
   }
   for (const std::string& evidence : outcome.evidence) text.field("evidence", evidence);
   for (const std::string& note : outcome.notes) text.field("note", note);
+  return text;
+}
+
+std::string cause_text(const replay::Blame& blame) {
+  return blame.transform.empty() ? blame.cause : blame.transform + ": " + blame.cause;
+}
+
+Text outcome_text(const replay::Outcome& outcome) {
+  Text text;
+  text.add(replay::name_of(outcome.verdict), style_of(outcome.verdict));
+  if (outcome.grade != replay::Grade::kNone) {
+    text.add(fmt::format(" ({})", replay::name_of(outcome.grade)));
+  }
+  text.line(fmt::format(": {}{} after {} and {} of simulated time",
+                        has_ended(outcome.state) ? "" : "still ", replay::name_of(outcome.state),
+                        replay::format_count(outcome.steps, "step"),
+                        replay::format_duration(outcome.elapsed_us)));
+  text.append(findings_text(outcome));
   text.field("faults", counts_text(outcome.faults));
   text.field("seed", std::to_string(outcome.seed));
   text.field("digest", digest_text(outcome.digest));
@@ -68,12 +77,12 @@ Json verdictless_json() {
 Json outcome_json(const replay::Outcome& outcome) {
   const bool graded = outcome.grade != replay::Grade::kNone;
   return Json::object()
-      .set("verdict", word_for(outcome.verdict, kVerdictWords))
+      .set("verdict", replay::name_of(outcome.verdict))
       .set("seed", outcome.seed)
       .set("digest", digest_text(outcome.digest))
       .set("blame", blame_json(outcome.blame))
-      .set("grade", graded ? Json(word_for(outcome.grade, kGradeWords)) : Json())
-      .set("state", word_for(outcome.state, kStateWords))
+      .set("grade", graded ? Json(replay::name_of(outcome.grade)) : Json())
+      .set("state", replay::name_of(outcome.state))
       .set("steps", outcome.steps)
       .set("elapsed_us", outcome.elapsed_us)
       .set("evidence", Json::array_of(outcome.evidence))

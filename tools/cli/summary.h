@@ -12,6 +12,10 @@ std::string digest_text(std::uint64_t digest);
 std::string counts_text(const std::map<std::string, std::uint64_t>& counts);
 Style style_of(replay::Verdict verdict);
 
+/// "Count: endless-timer-loop".
+std::string cause_text(const replay::Blame& blame);
+/// The blame, the evidence and the notes.
+Text findings_text(const replay::Outcome& outcome);
 /// The verdict with its blame and evidence, the faults that fired, the seed and the digest.
 Text outcome_text(const replay::Outcome& outcome);
 

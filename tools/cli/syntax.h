@@ -1,7 +1,7 @@
 // What a command accepts, as plain data. The parser and shell completion both read it.
 #pragma once
 
-#include <concepts>
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <limits>

@@ -1,4 +1,8 @@
 // `lowtide run`: one run of one input.
+#include "lowtide/replay/format/writer.h"
+#include "lowtide/tools/cli/escape.h"
+#include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/cli/run_options.h"
 #include "lowtide/tools/cli/subcommand.h"
 #include "lowtide/tools/cli/summary.h"
 
@@ -8,29 +12,57 @@ namespace {
 class RunCommand : public Subcommand {
  public:
   Help help() const override {
-    return {
-        "run", "Run a scenario or a Beam program once", {"lowtide run wordcount.yaml --seed 7"}};
+    return {"run",
+            "Run a scenario or a Beam program once",
+            {"lowtide run wordcount.yaml --seed 7 --faults",
+             "lowtide run job.py --drain-at 10m --record job.ltr -- --output {run_dir}/counts"}};
   }
 
   void declare(Syntax& syntax) override {
-    syntax.argument("INPUT", path_, "A scenario (.yaml) or a Beam program (.py)");
+    syntax.argument("INPUT", path_,
+                    "A scenario (.yaml), or a Beam program (.py) whose own arguments follow --");
     syntax.program_arguments(arguments_);
-    syntax.number("--seed", seed_, "The seed that decides the run");
+    syntax.number("--seed", options_.seed, "The seed that decides the run");
+    syntax.flag("--faults", options_.faults, "Inject faults and vary choices, as a sweep does");
+    syntax.text("--record", "FILE", recording_, "Record the run, for replay, why, bisect and view");
+    options_.declare_shared(syntax);
   }
 
   ExitCode execute(Console& console, const Frontends& frontends) override {
-    replay::RunSpec spec = frontends.for_path(path_).load(path_, arguments_);
-    if (seed_) spec.plan.seed = *seed_;
-    const replay::Outcome outcome = frontends.runner(spec.input)(spec, nullptr);
-    console.print(outcome_text(outcome));
-    console.result(outcome_json(outcome));
+    const replay::RunSpec spec =
+        options_.applied_to(frontends.for_path(path_).load(path_, arguments_));
+    std::optional<replay::RecordingWriter> writer;
+    if (!recording_.empty()) {
+      check_output(recording_, files_of(spec.input));
+      writer.emplace(recording_);
+    }
+    const replay::Outcome outcome = frontends.runner(spec.input)(spec, writer ? &*writer : nullptr);
+    report(console, spec, outcome);
     return exit_code(outcome.verdict);
   }
 
  private:
+  void report(Console& console, const replay::RunSpec& spec, const replay::Outcome& outcome) {
+    options_.seed = spec.plan.seed;
+    const std::string reproduce = shell_command(command_words("run", spec.input, options_.words()));
+    Text text = outcome_text(outcome);
+    if (!recording_.empty()) text.field("recording", recording_);
+    if (outcome.verdict != replay::Verdict::kOk) {
+      text.field("reproduce", reproduce);
+      text.field("next", recording_.empty()
+                             ? "add --record FILE, and then: lowtide why FILE"
+                             : shell_command({program_for(spec.input), "why", recording_}));
+    }
+    console.print(text);
+    console.result(outcome_json(outcome)
+                       .set("reproduce", reproduce)
+                       .set("recording", recording_.empty() ? Json() : Json(recording_)));
+  }
+
   std::string path_;
   std::vector<std::string> arguments_;
-  std::optional<std::uint64_t> seed_;
+  std::string recording_;
+  RunOptions options_;
 };
 
 }  // namespace

@@ -1,0 +1,144 @@
+// From words to options to a RunSpec, and from options back to words.
+#include "lowtide/tools/cli/run_options.h"
+
+#include <xxhash.h>
+
+#include <cerrno>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/text/describe.h"
+#include "lowtide/scenarios/yaml/duration.h"
+
+namespace lowtide::tools {
+namespace {
+
+using MomentUnit = sim::Moment::Unit;
+
+template <typename Enum>
+void declare_enum(Syntax& syntax, std::string option, std::optional<Enum>& target,
+                  std::string help) {
+  std::vector<std::string> names;
+  while (!replay::name_of(static_cast<Enum>(names.size())).empty()) {
+    names.emplace_back(replay::name_of(static_cast<Enum>(names.size())));
+  }
+  syntax.choice(std::move(option), target, names, std::move(help));
+}
+
+void declare_moment(Syntax& syntax, const std::string& verb, std::optional<sim::Moment>& target) {
+  const auto set = [&target, verb](MomentUnit unit, std::int64_t value) {
+    if (target) throw InputError("the " + verb + " has a moment already");
+    target = sim::Moment{unit, value};
+  };
+  syntax.option(
+      "--" + verb + "-at", "TIME",
+      "Order a " + verb + " this long after the start, such as 90s or 1h30m",
+      [set](const std::string& text) { set(MomentUnit::kTime, scenarios::parse_duration(text)); });
+  syntax.option("--" + verb + "-at-step", "N", "Order a " + verb + " once this many steps have run",
+                [set](const std::string& text) {
+                  set(MomentUnit::kStep,
+                      static_cast<std::int64_t>(parse_number(text, 0, kForever)));
+                });
+}
+
+void add_moment_words(std::vector<std::string>& words, const std::string& verb,
+                      const std::optional<sim::Moment>& moment) {
+  if (!moment) return;
+  const bool timed = moment->unit == MomentUnit::kTime;
+  words.push_back("--" + verb + (timed ? "-at" : "-at-step"));
+  words.push_back(timed ? scenarios::format_duration(moment->value)
+                        : std::to_string(moment->value));
+}
+
+template <typename Enum>
+void add_enum_words(std::vector<std::string>& words, const char* option,
+                    std::optional<Enum> value) {
+  if (value) words.insert(words.end(), {option, std::string(replay::name_of(*value))});
+}
+
+sim::Scheduling scheduler_of_seed(std::uint64_t seed) {
+  const std::uint64_t eighth = keyed_draw(seed, "scheduler") % 8;
+  if (eighth == 0) return sim::Scheduling::kFifo;
+  return eighth <= 3 ? sim::Scheduling::kPct : sim::Scheduling::kUniform;
+}
+
+}  // namespace
+
+std::uint64_t keyed_draw(std::uint64_t seed, std::string_view purpose) {
+  return XXH64(purpose.data(), purpose.size(), seed);
+}
+
+void RunOptions::declare_shared(Syntax& syntax) {
+  declare_moment(syntax, "drain", drain);
+  declare_moment(syntax, "cancel", cancel);
+  syntax.texts("--until", "NAME", until, "End once this transform's output is complete");
+  syntax.number("--workers", workers, "How many workers the cluster has", 1);
+  declare_enum(syntax, "--mode", mode, "Batch refuses unbounded collections");
+  declare_enum(syntax, "--scheduler", scheduler, "How the next task is picked");
+  declare_enum(syntax, "--end-timers", end_timers,
+               "What becomes of processing-time timers when input ends");
+  declare_enum(syntax, "--retries", retries, "How often a failing bundle is tried");
+  syntax.number("--max-steps", budget.steps, "Give up on a job after this many steps", 1, kForever);
+  syntax.option(
+      "--max-time", "TIME", "Give up on a job after this much simulated time",
+      [this](const std::string& text) { budget.time_us = parse_positive_duration(text); });
+}
+
+replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
+  sim::Plan& plan = spec.plan;
+  plan.seed = seed.value_or(plan.seed);
+  if (faults) {
+    plan.draw_faults = plan.draw_choices = true;
+    plan.scheduling = scheduler_of_seed(plan.seed);
+  }
+  plan.scheduling = scheduler.value_or(plan.scheduling);
+  if (drain) spec.drain = drain;
+  if (cancel) spec.cancel = cancel;
+  if (!until.empty()) spec.until = until;
+  if (workers) spec.workers = workers;
+  if (mode) spec.mode = mode;
+  if (end_timers) spec.end_timers = end_timers;
+  if (retries) spec.retries = retries;
+  if (budget.steps != 0) spec.budget.steps = budget.steps;
+  if (budget.time_us != 0) spec.budget.time_us = budget.time_us;
+  return spec;
+}
+
+std::vector<std::string> RunOptions::words() const {
+  std::vector<std::string> words;
+  if (seed) words = {"--seed", std::to_string(*seed)};
+  if (faults) words.emplace_back("--faults");
+  add_moment_words(words, "drain", drain);
+  add_moment_words(words, "cancel", cancel);
+  for (const std::string& name : until) words.push_back("--until=" + name);
+  if (workers) words.insert(words.end(), {"--workers", std::to_string(*workers)});
+  add_enum_words(words, "--mode", mode);
+  add_enum_words(words, "--scheduler", scheduler);
+  add_enum_words(words, "--end-timers", end_timers);
+  add_enum_words(words, "--retries", retries);
+  if (budget.steps != 0) words.insert(words.end(), {"--max-steps", std::to_string(budget.steps)});
+  if (budget.time_us != 0) {
+    words.insert(words.end(), {"--max-time", scenarios::format_duration(budget.time_us)});
+  }
+  return words;
+}
+
+Micros parse_positive_duration(const std::string& text) {
+  const Micros span_us = scenarios::parse_duration(text);
+  if (span_us <= 0) throw InputError("it must be longer than 0s");
+  return span_us;
+}
+
+std::string program_for(const replay::Input& input) {
+  return input.kind == "scenario" || input.kind == "beam" ? "lowtide" : program_invocation_name;
+}
+
+std::vector<std::string> command_words(const std::string& command, const replay::Input& input,
+                                       const std::vector<std::string>& options) {
+  std::vector<std::string> words = {program_for(input), command, input.path};
+  words.insert(words.end(), options.begin(), options.end());
+  if (!input.arguments.empty()) words.emplace_back("--");
+  words.insert(words.end(), input.arguments.begin(), input.arguments.end());
+  return words;
+}
+
+}  // namespace lowtide::tools

@@ -1,0 +1,46 @@
+// The options that decide a run. A sweep makes its runs through them too, so the command that it
+// prints for a failure repeats that failure by construction.
+#pragma once
+
+#include "lowtide/replay/run_spec.h"
+#include "lowtide/tools/cli/syntax.h"
+
+namespace lowtide::tools {
+
+/// What is not set is left to the input.
+struct RunOptions {
+  std::optional<std::uint64_t> seed{};
+  /// Draws faults and choices, and lets the seed pick the scheduler.
+  bool faults = false;
+  std::optional<sim::Moment> drain{};
+  std::optional<sim::Moment> cancel{};
+  std::vector<std::string> until{};
+  std::optional<std::uint32_t> workers{};
+  std::optional<Mode> mode{};
+  std::optional<sim::Scheduling> scheduler{};
+  std::optional<EndTimers> end_timers{};
+  std::optional<RetryPolicy> retries{};
+  replay::Budget budget{};
+
+  /// All but --seed and --faults, which a sweep sets by itself.
+  void declare_shared(Syntax& syntax);
+
+  replay::RunSpec applied_to(replay::RunSpec spec) const;
+  /// The words that parse to these options.
+  std::vector<std::string> words() const;
+};
+
+/// `PROGRAM COMMAND INPUT OPTIONS -- ARGUMENTS`.
+std::vector<std::string> command_words(const std::string& command, const replay::Input& input,
+                                       const std::vector<std::string>& options);
+
+/// What to type to run such input: "lowtide", or the name of the program that brought its frontend.
+std::string program_for(const replay::Input& input);
+
+/// Throws InputError.
+Micros parse_positive_duration(const std::string& text);
+
+/// A number that depends on the seed and the purpose alone.
+std::uint64_t keyed_draw(std::uint64_t seed, std::string_view purpose);
+
+}  // namespace lowtide::tools

@@ -1,0 +1,59 @@
+// `lowtide sweep-part`: what a Dask worker runs. It writes the trials of some seeds to a file.
+#include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/cli/subcommand.h"
+#include "lowtide/tools/sweep/channel.h"
+#include "lowtide/tools/sweep/trial.h"
+
+namespace lowtide::tools {
+namespace {
+
+class SweepPartCommand : public Subcommand {
+ public:
+  Help help() const override {
+    return {.name = "sweep-part", .summary = "Run seeds for sweep --dask", .internal = true};
+  }
+
+  void declare(Syntax& syntax) override {
+    syntax.argument("INPUT", path_, "As for sweep");
+    syntax.program_arguments(arguments_);
+    syntax.number("--first", seeds_.first, "The first seed");
+    syntax.number("--stride", seeds_.stride, "The gap between seeds", 1);
+    syntax.number("--count", seeds_.count, "How many seeds");
+    syntax.number("--identity", identity_, "What the sweep made of the input and options");
+    syntax.flag("--drain", subject_.draw_drain, "As for sweep");
+    syntax.text("--out", "FILE", out_, "Where the trials go").required = true;
+    subject_.options.declare_shared(syntax);
+  }
+
+  ExitCode execute(Console& /*console*/, const Frontends& frontends) override {
+    subject_.frontend = &frontends.for_path(path_);
+    subject_.base = subject_.frontend->load(path_, arguments_);
+    if (subject_.identity() != identity_) {
+      throw InputError(path_ + ": this machine has another version of it, or of Lowtide");
+    }
+    subject_.frontend->prepare(subject_.base.input);
+    Bytes trials;
+    Batch batch = batch_of_trials(subject_, seeds_);
+    batch.take = [&](std::uint64_t index, const Reply& reply) {
+      trials += framed(encode_trial(decode_trial(reply, seeds_.at(index))));
+      return true;
+    };
+    run_in_processes(batch, 1);
+    write_output(out_, trials, files_of(subject_.base.input));
+    return ExitCode::kOk;
+  }
+
+ private:
+  std::string path_;
+  std::vector<std::string> arguments_;
+  Subject subject_;
+  Seeds seeds_;
+  std::uint64_t identity_ = 0;
+  std::string out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> sweep_part_command() { return std::make_unique<SweepPartCommand>(); }
+
+}  // namespace lowtide::tools

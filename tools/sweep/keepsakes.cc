@@ -1,0 +1,86 @@
+// Records and shrinks failures.
+#include "lowtide/tools/sweep/keepsakes.h"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <filesystem>
+
+#include "lowtide/replay/format/writer.h"
+#include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/sweep/child.h"
+
+namespace lowtide::tools {
+namespace {
+
+/// A file that a forked process writes, and that takes its name only once that process is done.
+class Draft {
+ public:
+  Draft(std::string path, const std::vector<std::string>& inputs) : path_(std::move(path)) {
+    check_output(path_, inputs);
+  }
+  ~Draft() { std::remove(path().c_str()); }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  std::string path() const { return path_ + ".tmp"; }
+
+  /// Returns the final path, or an empty one if nothing was written.
+  std::string publish() const {
+    std::error_code error;
+    if (std::filesystem::is_empty(path(), error) || error) return "";
+    std::filesystem::rename(path(), path_, error);
+    return error ? "" : path_;
+  }
+
+ private:
+  std::string path_;
+};
+
+struct Retake {
+  Retake(FailureGroup& failures, const std::string& stem, const std::vector<std::string>& inputs)
+      : group(failures), recording(stem + ".ltr", inputs), log(stem + ".log", inputs) {}
+
+  void finish(const Trial& again) {
+    group.recording = recording.publish();
+    group.log = log.publish();
+    const bool same = again.code == group.code && again.outcome.digest == group.outcome.digest;
+    if (same || group.code == ExitCode::kDiverged) return;
+    group.outcome.notes.push_back(again.code == ExitCode::kBadInput
+                                      ? "it could not be recorded: " +
+                                            again.outcome.blame.at(0).detail
+                                      : "the seed gave another run when it was recorded: something "
+                                        "here is not deterministic");
+  }
+
+  FailureGroup& group;
+  Draft recording;
+  Draft log;
+};
+
+}  // namespace
+
+void Keepsakes::record(std::vector<FailureGroup>& groups, std::uint32_t jobs) const {
+  std::deque<Retake> retakes;
+  for (FailureGroup& group : groups) {
+    if (!group.recording.empty()) continue;
+    retakes.emplace_back(group, fmt::format("{}-{}", stem, group.outcome.seed), inputs);
+  }
+  const auto work = [&](std::uint64_t index) {
+    const Retake& retake = retakes[index];
+    redirect_output(retake.log.path());
+    replay::RecordingWriter writer(retake.recording.path());
+    const Trial trial = run_once(subject, retake.group.outcome.seed, &writer);
+    std::fflush(nullptr);
+    return encode_trial(trial);
+  };
+  const auto take = [&](std::uint64_t index, const Reply& reply) {
+    retakes[index].finish(decode_trial(reply, retakes[index].group.outcome.seed));
+    return true;
+  };
+  run_in_processes({retakes.size(), work, take, go_on}, jobs);
+}
+
+void Keepsakes::shrink_first_wrong(std::vector<FailureGroup>& /*groups*/) const {}
+
+}  // namespace lowtide::tools

@@ -1,0 +1,182 @@
+// A sweep's report as JSON. It holds all of a Report, so that it can be merged and resumed.
+#include <fmt/core.h>
+
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/text/names.h"
+#include "lowtide/tools/cli/summary.h"
+#include "lowtide/tools/sweep/report.h"
+
+namespace lowtide::tools {
+namespace {
+
+using Saved = nlohmann::ordered_json;
+
+constexpr int kReportFormat = 1;
+constexpr std::array<std::string_view, 4> kStopNames = {"", "time", "failures", "interrupted"};
+
+Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+Json group_json(const FailureGroup& group) {
+  return outcome_json(group.outcome)
+      .set("name", group.name)
+      .set("count", group.count)
+      .set("exit_code", static_cast<int>(group.code))
+      .set("reproduce", group.reproduce)
+      .set("recording", text_or_null(group.recording))
+      .set("output", text_or_null(group.log))
+      .set("shrunk_recording", text_or_null(group.shrunk_recording))
+      .set("varied", Json::array_of(group.varied));
+}
+
+Json tally_json(const Tally& tally) {
+  Json seeds = Json::array();
+  for (const Seeds& range : tally.seeds) {
+    seeds.push(Json::object()
+                   .set("first", range.first)
+                   .set("stride", range.stride)
+                   .set("count", range.count));
+  }
+  Json failures = Json::array();
+  for (const FailureGroup& group : tally.groups) failures.push(group_json(group));
+  return Json::object()
+      .set("path", tally.path)
+      .set("identity", digest_text(tally.identity))
+      .set("seeds", std::move(seeds))
+      .set("stopped", text_or_null(kStopNames.at(static_cast<std::size_t>(tally.stop))))
+      .set("verdicts", Json::object_of(tally.verdicts))
+      .set("repeated", tally.repeated)
+      .set("steps", tally.steps)
+      .set("runs_digest", digest_text(tally.digest))
+      .set("faults", Json::object_of(tally.faults))
+      .set("rare_paths", Json::object_of(tally.rare_paths))
+      .set("failures", std::move(failures));
+}
+
+Json headline_json(const Report& report, std::uint64_t runs_digest) {
+  Json headline = verdictless_json();
+  const FailureGroup* first = report.first_failure();
+  if (first == nullptr) {
+    return headline.set("verdict", report.code() == ExitCode::kOk ? "ok" : "inconclusive")
+        .set("digest", digest_text(runs_digest));
+  }
+  return headline.set("verdict", replay::name_of(first->outcome.verdict))
+      .set("seed", first->outcome.seed)
+      .set("digest", digest_text(first->outcome.digest))
+      .set("blame", blame_json(first->outcome.blame))
+      .set("varied", Json::array_of(first->varied))
+      .set("reproduce", first->reproduce)
+      .set("recording", text_or_null(first->recording));
+}
+
+std::string saved_text(const Saved& value) {
+  return value.is_null() ? "" : value.get<std::string>();
+}
+
+std::uint64_t saved_digest(const Saved& value) {
+  return std::stoull(value.get<std::string>(), nullptr, 16);
+}
+
+template <typename Enum>
+Enum saved_enum(const Saved& value) {
+  if (value.is_null()) return Enum{};
+  for (std::uint8_t number = 0; !replay::name_of(Enum{number}).empty(); ++number) {
+    if (replay::name_of(Enum{number}) == saved_text(value)) return Enum{number};
+  }
+  throw InputError("unknown value " + value.dump());
+}
+
+replay::Outcome saved_outcome(const Saved& saved) {
+  replay::Outcome outcome{.verdict = saved_enum<replay::Verdict>(saved.at("verdict")),
+                          .grade = saved_enum<replay::Grade>(saved.at("grade")),
+                          .state = saved_enum<JobState>(saved.at("state")),
+                          .digest = saved_digest(saved.at("digest"))};
+  saved.at("seed").get_to(outcome.seed);
+  saved.at("steps").get_to(outcome.steps);
+  saved.at("elapsed_us").get_to(outcome.elapsed_us);
+  saved.at("evidence").get_to(outcome.evidence);
+  saved.at("notes").get_to(outcome.notes);
+  saved.at("faults").get_to(outcome.faults);
+  saved.at("rare_paths").get_to(outcome.rare_paths);
+  for (const Saved& blame : saved.at("blame")) {
+    outcome.blame.push_back({saved_text(blame.at("transform")), saved_text(blame.at("cause")),
+                             saved_text(blame.at("detail"))});
+  }
+  return outcome;
+}
+
+FailureGroup saved_group(const Saved& saved) {
+  return {.name = saved_text(saved.at("name")),
+          .count = saved.at("count").get<std::uint64_t>(),
+          .code = static_cast<ExitCode>(saved.at("exit_code").get<std::uint8_t>()),
+          .outcome = saved_outcome(saved),
+          .reproduce = saved_text(saved.at("reproduce")),
+          .recording = saved_text(saved.at("recording")),
+          .log = saved_text(saved.at("output")),
+          .shrunk_recording = saved_text(saved.at("shrunk_recording")),
+          .varied = saved.at("varied").get<std::vector<std::string>>()};
+}
+
+Tally saved_tally(const Saved& saved) {
+  Tally tally{.path = saved_text(saved.at("path")),
+              .identity = saved_digest(saved.at("identity")),
+              .digest = saved_digest(saved.at("runs_digest"))};
+  const auto* stop = std::ranges::find(kStopNames, saved_text(saved.at("stopped")));
+  if (stop != kStopNames.end()) tally.stop = static_cast<Stop>(stop - kStopNames.begin());
+  for (const Saved& range : saved.at("seeds")) {
+    Seeds& seeds = tally.seeds.emplace_back();
+    range.at("first").get_to(seeds.first);
+    range.at("stride").get_to(seeds.stride);
+    range.at("count").get_to(seeds.count);
+    if (seeds.stride == 0 || seeds.stride > kMostShards)
+      throw InputError("a stride is out of range");
+  }
+  saved.at("verdicts").get_to(tally.verdicts);
+  saved.at("repeated").get_to(tally.repeated);
+  saved.at("steps").get_to(tally.steps);
+  saved.at("faults").get_to(tally.faults);
+  saved.at("rare_paths").get_to(tally.rare_paths);
+  for (const Saved& group : saved.at("failures")) tally.groups.push_back(saved_group(group));
+  return tally;
+}
+
+}  // namespace
+
+Json report_json(const Report& report) {
+  Tally total;
+  std::uint64_t runs = 0;
+  Json inputs = Json::array();
+  for (const Tally& tally : report.tallies) {
+    total.add_counts_of(tally);
+    runs += tally.runs();
+    inputs.push(tally_json(tally));
+  }
+  return headline_json(report, total.digest)
+      .set("format", kReportFormat)
+      .set("runs", runs)
+      .set("runs_digest", digest_text(total.digest))
+      .set("verdicts", Json::object_of(total.verdicts))
+      .set("faults", Json::object_of(total.faults))
+      .set("rare_paths", Json::object_of(total.rare_paths))
+      .set("inputs", std::move(inputs));
+}
+
+Report read_report(const std::string& path) {
+  std::ifstream file(path);
+  if (!file) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
+  try {
+    const Saved saved = Saved::parse(file);
+    if (saved.at("format") != kReportFormat) throw InputError("a later Lowtide wrote it");
+    Report report;
+    for (const Saved& tally : saved.at("inputs")) report.tallies.push_back(saved_tally(tally));
+    if (report.tallies.empty()) throw InputError("it has no inputs");
+    return report;
+  } catch (const std::exception& error) {
+    throw InputError(fmt::format("{}: cannot read it as a sweep's report: {}", path, error.what()));
+  }
+}
+
+}  // namespace lowtide::tools

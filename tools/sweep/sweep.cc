@@ -1,0 +1,181 @@
+// Takes each input through its seeds, and saves the report.
+#include "lowtide/tools/sweep/sweep.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/sweep/dask.h"
+#include "lowtide/tools/sweep/interrupts.h"
+#include "lowtide/tools/sweep/keepsakes.h"
+#include "lowtide/tools/sweep/progress.h"
+
+namespace lowtide::tools {
+namespace {
+
+using SweepClock = Progress::Clock;
+using Seconds = std::chrono::duration<double>;
+
+/// How much work a sweep that is killed outright may lose.
+constexpr Seconds kSaveEvery(2);
+
+class Sweep {
+ public:
+  Sweep(const std::vector<Subject>& subjects, const SweepSettings& settings)
+      : subjects_(subjects),
+        settings_(settings),
+        report_path_(std::filesystem::path(settings.folder) / "report.json") {
+    for (const Subject& subject : subjects_) add_tally(subject);
+    if (settings_.resume && std::filesystem::exists(report_path_)) resume();
+  }
+
+  Report run() {
+    for (std::size_t index = 0; index < subjects_.size() && interrupts_.count() == 0; ++index) {
+      const Subject& subject = subjects_[index];
+      subject.frontend->prepare(subject.base.input);
+      explore(subject, report_.tallies[index], time_for(index));
+      save();
+      keep_failures(index);
+    }
+    save();
+    return report_;
+  }
+
+ private:
+  void add_tally(const Subject& subject) {
+    const std::uint64_t identity = subject.identity();
+    if (std::ranges::count(report_.tallies, identity, &Tally::identity) != 0) {
+      throw InputError(subject.base.input.path + ": it is given twice");
+    }
+    report_.tallies.push_back({.path = subject.base.input.path,
+                               .identity = identity,
+                               .seeds = {{settings_.seeds.first, settings_.seeds.stride, 0}}});
+  }
+
+  void resume() {
+    const auto same_start = [](const Seeds& a, const Seeds& b) {
+      return a.first == b.first && a.stride == b.stride;
+    };
+    for (Tally& saved : read_report(report_path_).tallies) {
+      const auto tally = std::ranges::find(report_.tallies, saved.identity, &Tally::identity);
+      if (tally == report_.tallies.end() ||
+          !std::ranges::equal(tally->seeds, saved.seeds, same_start)) {
+        throw InputError(
+            fmt::format("{}: cannot resume it: it swept {} with other content, options or seeds",
+                        report_path_, saved.path));
+      }
+      *tally = std::move(saved);
+      tally->stop = Stop::kUnfinished;
+    }
+  }
+
+  /// An even share of what is left of the budget.
+  Seconds time_for(std::size_t index) const {
+    if (!settings_.time_budget_us) return Seconds::max();
+    const Seconds budget = std::chrono::microseconds(*settings_.time_budget_us);
+    return (budget - exploring_) / static_cast<double>(subjects_.size() - index);
+  }
+
+  void explore(const Subject& subject, Tally& tally, Seconds allowed) {
+    const std::uint64_t planned = settings_.seeds.count;
+    const std::uint64_t before = std::min(tally.runs(), planned);
+    const Seeds seeds{settings_.seeds.at(before), settings_.seeds.stride, planned - before};
+    const SweepClock::time_point start = SweepClock::now();
+    Progress progress(tally.path);
+
+    Batch batch = batch_of_trials(subject, seeds);
+    batch.take = [&](std::uint64_t index, const Reply& reply) {
+      count(decode_trial(reply, seeds.at(index)), subject, tally);
+      return tally.failures() < settings_.most_failures;
+    };
+    batch.go_on = [&] {
+      const Seconds spent = SweepClock::now() - start;
+      const double share = static_cast<double>(tally.runs()) / static_cast<double>(planned);
+      progress.show(std::max(share, spent / allowed), tally.runs() - before, tally.failures());
+      if (SweepClock::now() - saved_ >= kSaveEvery) save();
+      return interrupts_.count() == 0 && spent < allowed;
+    };
+    if (seeds.count != 0 && tally.failures() < settings_.most_failures) {
+      if (settings_.dask_address.empty()) {
+        run_in_processes(batch, settings_.jobs);
+      } else {
+        run_on_dask(batch, subject, seeds, settings_.dask_address);
+      }
+    }
+    exploring_ += SweepClock::now() - start;
+    tally.stop = why_stopped(tally);
+  }
+
+  void count(const Trial& trial, const Subject& subject, Tally& tally) const {
+    // With nothing found that could be lost, bad input is reported as `run` reports it.
+    if (trial.code == ExitCode::kBadInput && subjects_.size() == 1 && tally.runs() == 0) {
+      throw InputError(trial.outcome.blame.at(0).detail);
+    }
+    tally.add(trial, subject);
+  }
+
+  Stop why_stopped(const Tally& tally) const {
+    if (tally.runs() >= settings_.seeds.count) return Stop::kNone;
+    if (tally.failures() >= settings_.most_failures) return Stop::kFailures;
+    return interrupts_.count() == 0 ? Stop::kTime : Stop::kUnfinished;
+  }
+
+  /// After Ctrl-C it still records, but does not shrink. Another Ctrl-C ends it.
+  void keep_failures(std::size_t index) {
+    const int interrupts = interrupts_.count();
+    Tally& tally = report_.tallies[index];
+    Progress progress("Recording and shrinking the failures of " + tally.path);
+    const Keepsakes keepsakes{
+        .subject = subjects_[index], .stem = file_stem(index), .inputs = inputs_, .go_on = [&] {
+          progress.show_waiting();
+          return interrupts_.count() == interrupts;
+        }};
+    keepsakes.record(tally.groups, settings_.jobs);
+    if (settings_.shrink && interrupts_.count() == 0) keepsakes.shrink_first_wrong(tally.groups);
+  }
+
+  /// FOLDER/wordcount, with a number if an earlier input has that name too.
+  std::string file_stem(std::size_t index) const {
+    const auto stem_of = [](const Subject& subject) {
+      const std::string& path = subject.base.input.path;
+      return std::filesystem::path(path.substr(0, path.find("::"))).stem().string();
+    };
+    std::string stem = stem_of(subjects_[index]);
+    if (std::ranges::count(subjects_.begin(), subjects_.begin() + index, stem, stem_of) != 0) {
+      stem += fmt::format(".{}", index + 1);
+    }
+    return std::filesystem::path(settings_.folder) / stem;
+  }
+
+  void save() {
+    write_output(report_path_, report_json(report_).dump(2) + "\n", inputs_);
+    saved_ = SweepClock::now();
+  }
+
+  const std::vector<Subject>& subjects_;
+  const SweepSettings& settings_;
+  const std::vector<std::string> inputs_ = files_of(subjects_);
+  const std::string report_path_;
+  Interrupts interrupts_;
+  Report report_;
+  Seconds exploring_{0};
+  SweepClock::time_point saved_;
+};
+
+}  // namespace
+
+std::vector<std::string> files_of(const std::vector<Subject>& subjects) {
+  std::vector<std::string> files;
+  for (const Subject& subject : subjects) {
+    for (std::string& file : files_of(subject.base.input)) files.push_back(std::move(file));
+  }
+  return files;
+}
+
+Report sweep(const std::vector<Subject>& subjects, const SweepSettings& settings) {
+  return Sweep(subjects, settings).run();
+}
+
+}  // namespace lowtide::tools

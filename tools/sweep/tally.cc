@@ -1,0 +1,91 @@
+// Counting runs, and grouping failures.
+#include "lowtide/tools/sweep/tally.h"
+
+#include <algorithm>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/text/names.h"
+#include "lowtide/tools/cli/escape.h"
+
+namespace lowtide::tools {
+namespace {
+
+std::string group_name(const replay::Outcome& outcome) {
+  std::string name(replay::name_of(outcome.verdict));
+  if (outcome.blame.empty()) return name;
+  const replay::Blame& root = outcome.blame.front();
+  if (!root.transform.empty()) name += " in " + root.transform;
+  return valid_utf8(name + ": " + root.cause);  // As a saved report spells it.
+}
+
+void add_counts(std::map<std::string, std::uint64_t>& sum,
+                const std::map<std::string, std::uint64_t>& counts) {
+  for (const auto& [name, count] : counts) sum[name] += count;
+}
+
+void add_group(std::vector<FailureGroup>& groups, const FailureGroup& group) {
+  const auto same = std::ranges::find(groups, group.name, &FailureGroup::name);
+  if (same == groups.end()) {
+    groups.push_back(group);
+    return;
+  }
+  const std::uint64_t count = same->count + group.count;
+  if (group.outcome.seed < same->outcome.seed) *same = group;
+  same->count = count;
+}
+
+}  // namespace
+
+std::uint64_t Tally::runs() const {
+  std::uint64_t sum = 0;
+  for (const Seeds& range : seeds) sum += range.count;
+  return sum;
+}
+
+std::uint64_t Tally::failures() const {
+  std::uint64_t sum = 0;
+  for (const FailureGroup& group : groups) sum += group.count;
+  return sum;
+}
+
+void Tally::add(const Trial& trial, const Subject& subject) {
+  const replay::Outcome& outcome = trial.outcome;
+  ++seeds.back().count;
+  repeated += trial.repeated ? 1 : 0;
+  steps += outcome.steps;
+  digest += keyed_draw(outcome.digest, std::to_string(outcome.seed));
+  ++verdicts[std::string(replay::name_of(outcome.verdict))];
+  add_counts(faults, outcome.faults);
+  add_counts(rare_paths, outcome.rare_paths);
+  if (trial.code == ExitCode::kOk) return;
+  add_group(groups, {.name = group_name(outcome),
+                     .count = 1,
+                     .code = trial.code,
+                     .outcome = outcome,
+                     .reproduce = subject.command_of(outcome.seed)});
+}
+
+void Tally::add_counts_of(const Tally& other) {
+  repeated += other.repeated;
+  steps += other.steps;
+  digest += other.digest;
+  add_counts(verdicts, other.verdicts);
+  add_counts(faults, other.faults);
+  add_counts(rare_paths, other.rare_paths);
+}
+
+void Tally::merge(const Tally& other) {
+  for (const Seeds& range : other.seeds) {
+    if (std::ranges::any_of(seeds, [&](const Seeds& own) { return own.overlaps(range); })) {
+      throw InputError("some of its seeds of " + path + " are in an earlier report too");
+    }
+    seeds.push_back(range);
+  }
+  std::ranges::sort(seeds, {}, &Seeds::first);
+  stop = std::max(stop, other.stop);
+  add_counts_of(other);
+  for (const FailureGroup& group : other.groups) add_group(groups, group);
+  std::ranges::sort(groups, {}, [](const FailureGroup& group) { return group.outcome.seed; });
+}
+
+}  // namespace lowtide::tools

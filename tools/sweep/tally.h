@@ -1,0 +1,55 @@
+// What a sweep has found in one input. Its size does not grow with the number of seeds.
+#pragma once
+
+#include "lowtide/tools/sweep/trial.h"
+
+namespace lowtide::tools {
+
+/// The failures that share a cause, told through the one with the lowest seed.
+struct FailureGroup {
+  std::string name{};  ///< "hang in Count: endless-timer-loop".
+  std::uint64_t count = 0;
+  ExitCode code = ExitCode::kOk;
+  replay::Outcome outcome{};
+  std::string reproduce{};
+  // Paths; each is empty until its file has been written.
+  std::string recording{};
+  std::string log{};
+  std::string shrunk_recording{};
+  /// What the runner must vary for the failure to happen, once it has been shrunk.
+  std::vector<std::string> varied{};
+};
+
+/// Why not all the seeds ran. Each outranks those before it.
+enum class Stop : std::uint8_t { kNone, kTime, kFailures, kUnfinished };
+
+struct Tally {
+  std::string path{};
+  std::uint64_t identity = 0;
+  std::vector<Seeds> seeds{};  ///< Those that ran: one range for each sweep merged into this.
+  Stop stop = Stop::kUnfinished;
+
+  std::uint64_t repeated = 0;
+  std::uint64_t steps = 0;
+  /// A sum over the runs, so that it does not depend on how they were shared out.
+  std::uint64_t digest = 0;
+  std::map<std::string, std::uint64_t> verdicts{};
+  std::map<std::string, std::uint64_t> faults{};
+  std::map<std::string, std::uint64_t> rare_paths{};
+  std::vector<FailureGroup> groups{};  ///< By their lowest seed.
+
+  std::uint64_t runs() const;
+  std::uint64_t failures() const;
+  /// Whether it was interrupted, or ran out of time before its first run ended.
+  bool cut_short() const {
+    return stop == Stop::kUnfinished || (stop == Stop::kTime && runs() == 0);
+  }
+
+  /// Counts the next seed of the last range.
+  void add(const Trial& trial, const Subject& subject);
+  void add_counts_of(const Tally& other);
+  /// Takes in other seeds of the same input. Throws InputError if a seed is in both.
+  void merge(const Tally& other);
+};
+
+}  // namespace lowtide::tools

@@ -1,0 +1,113 @@
+// Runs one seed, and checks that it repeats.
+#include "lowtide/tools/sweep/trial.h"
+
+#include <fmt/core.h>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/format/bytes.h"
+
+namespace lowtide::tools {
+namespace {
+
+/// A prime, so that every shard of a sweep gets its share.
+constexpr std::uint64_t kRepeatOneIn = 23;
+
+Trial mishap(ExitCode code, std::uint64_t seed, replay::Blame blame) {
+  const bool unsupported = code == ExitCode::kUnsupported;
+  return {.code = code,
+          .outcome = {.verdict = unsupported ? replay::Verdict::kUnsupported
+                                             : replay::Verdict::kInconclusive,
+                      .seed = seed,
+                      .blame = {std::move(blame)}}};
+}
+
+/// Keeps enough of a run to say in which transform another run parts from it.
+class CommitTrail : public replay::TraceSink {
+ public:
+  void event(const replay::Stamp& stamp, const Event& event) override {
+    if (const auto* planned = std::get_if<event::JobPlanned>(&event)) {
+      first_label_ = labels_.size();
+      for (const StageInfo& stage : planned->stages) labels_.push_back(stage.label);
+    } else if (const auto* commit = std::get_if<event::BundleCommitted>(&event)) {
+      commits_.push_back({stamp.step, first_label_ + commit->place.stage, commit->output_digest,
+                          commit->state_digest});
+    }
+  }
+
+  replay::Blame blame_difference(const CommitTrail& other) const {
+    const auto first = std::ranges::mismatch(commits_, other.commits_).in1;
+    replay::Blame blame{.cause = "nondeterministic",
+                        .detail = "two runs of one seed gave different digests"};
+    if (first != commits_.end()) {
+      blame.transform = labels_.at(first->label);
+      blame.detail += fmt::format(", first in the bundle committed at step {}", first->step);
+    }
+    return blame;
+  }
+
+ private:
+  struct Commit {
+    sim::Step step;
+    std::size_t label;
+    std::uint64_t output_digest;
+    std::uint64_t state_digest;
+    bool operator==(const Commit&) const = default;
+  };
+
+  std::vector<std::string> labels_;  ///< Of all the run's jobs.
+  std::size_t first_label_ = 0;
+  std::vector<Commit> commits_;
+};
+
+Trial run_trial(const Subject& subject, std::uint64_t seed) {
+  if (seed % kRepeatOneIn != 1) return run_once(subject, seed, nullptr);
+  CommitTrail first_trail;
+  Trial first = run_once(subject, seed, &first_trail);
+  if (first.code != ExitCode::kOk) return first;  // It runs again to be recorded.
+  CommitTrail second_trail;
+  const Trial second = run_once(subject, seed, &second_trail);
+  first.repeated = true;
+  if (second.code != ExitCode::kOk || second.outcome.digest != first.outcome.digest) {
+    first.code = ExitCode::kDiverged;
+    first.outcome.verdict = replay::Verdict::kInconclusive;
+    first.outcome.blame = {first_trail.blame_difference(second_trail)};
+  }
+  return first;
+}
+
+}  // namespace
+
+Trial run_once(const Subject& subject, std::uint64_t seed, replay::TraceSink* sink) {
+  try {
+    replay::Outcome outcome = subject.frontend->run(subject.spec_of(seed), sink);
+    return {.code = exit_code(outcome.verdict), .outcome = std::move(outcome)};
+  } catch (const InputError& error) {
+    return mishap(ExitCode::kBadInput, seed, {"", "bad-input", error.what()});
+  } catch (const UnsupportedError& error) {
+    return mishap(ExitCode::kUnsupported, seed, {"", "unsupported", error.what()});
+  } catch (const std::exception& error) {
+    return mishap(ExitCode::kBug, seed, {"", "internal-error", error.what()});
+  }
+}
+
+Batch batch_of_trials(const Subject& subject, Seeds seeds) {
+  return {.count = seeds.count, .work = [&subject, seeds](std::uint64_t index) {
+            return encode_trial(run_trial(subject, seeds.at(index)));
+          }};
+}
+
+Bytes encode_trial(const Trial& trial) {
+  return Bytes{static_cast<char>(trial.code), static_cast<char>(trial.repeated)} +
+         replay::encode(trial.outcome);
+}
+
+Trial decode_trial(const Reply& reply, std::uint64_t seed) {
+  if (!reply.crash.empty()) {
+    return mishap(ExitCode::kBug, seed, {"", "crashed", "the run's process ended: " + reply.crash});
+  }
+  return {.code = static_cast<ExitCode>(reply.bytes.at(0)),
+          .repeated = reply.bytes.at(1) != 0,
+          .outcome = replay::decode_outcome(std::string_view(reply.bytes).substr(2))};
+}
+
+}  // namespace lowtide::tools

@@ -1,0 +1,27 @@
+// What became of one seed. Unlike an outcome, it covers runs that threw, crashed or did not repeat.
+#pragma once
+
+#include "lowtide/tools/cli/exit_code.h"
+#include "lowtide/tools/sweep/pool.h"
+#include "lowtide/tools/sweep/seeds.h"
+#include "lowtide/tools/sweep/subject.h"
+
+namespace lowtide::tools {
+
+struct Trial {
+  ExitCode code = ExitCode::kOk;
+  bool repeated = false;  ///< Whether it ran twice, to compare digests.
+  replay::Outcome outcome{};
+};
+
+/// Runs the seed once. Never throws.
+Trial run_once(const Subject& subject, std::uint64_t seed, replay::TraceSink* sink);
+
+/// Its replies are encoded trials. A fixed share of the seeds that pass run again, and must give
+/// the same digest. The subject must outlive the batch.
+Batch batch_of_trials(const Subject& subject, Seeds seeds);
+
+Bytes encode_trial(const Trial& trial);
+Trial decode_trial(const Reply& reply, std::uint64_t seed);
+
+}  // namespace lowtide::tools
