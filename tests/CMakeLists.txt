@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
 # One program for each folder of tests, such as engine_cluster_test for tests/engine/cluster.
@@ -15,7 +16,7 @@ foreach(source IN LISTS sources)
     if(folder MATCHES "^sim")
       target_link_libraries(${target} PRIVATE lowtide::sim)
     elseif(folder MATCHES "^tools")
-      target_link_libraries(${target} PRIVATE lowtide::tools)
+      target_link_libraries(${target} PRIVATE lowtide::tools nlohmann_json::nlohmann_json)
     else()
       target_link_libraries(${target} PRIVATE lowtide::scenarios)
     endif()
