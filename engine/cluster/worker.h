@@ -1,0 +1,11 @@
+// One life of a worker: a single task that answers its mail and runs one bundle at a time.
+#pragma once
+
+#include "lowtide/engine/cluster/job.h"
+#include "lowtide/engine/cluster/store.h"
+
+namespace lowtide::cluster {
+
+[[noreturn]] void run_worker(const Job& job, Node node);
+
+}  // namespace lowtide::cluster
