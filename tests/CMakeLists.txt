@@ -25,3 +25,7 @@ foreach(source IN LISTS sources)
   endif()
   target_sources(${target} PRIVATE ${source})
 endforeach()
+
+add_executable(soak scenarios/generator/soak_main.cc)
+lowtide_warnings(soak)
+target_link_libraries(soak PRIVATE lowtide::scenarios fmt::fmt)
