@@ -1,6 +1,7 @@
 // The module lowtide._native, which is private to the Python package.
 #include <nanobind/nanobind.h>
 
+#include "engine.h"
 #include "lowtide/engine/events/errors.h"
 
 namespace nb = nanobind;
@@ -11,4 +12,5 @@ NB_MODULE(_native, module) {
                                                                    PyExc_NotImplementedError);
   // A forked run ends without unwinding, and a crashed worker's bundle is never resumed.
   nb::set_leak_warnings(false);
+  lowtide::python::bind_engine(module);
 }

@@ -1,0 +1,64 @@
+"""An exception in the user's code, as the engine reports it: the same text in every replay."""
+
+import os
+import re
+import traceback
+from dataclasses import dataclass
+
+import apache_beam
+from apache_beam.testing.util import BeamAssertException
+
+_STEP_SUFFIX = re.compile(r" \[while running '(.*)'\]\Z", re.DOTALL)
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_READABLE_LENGTH = 80
+_RUNNER_FOLDERS = (
+    os.path.dirname(__file__),
+    os.path.join(os.path.dirname(apache_beam.__file__), "runners"),
+    os.path.join("apache_beam", "runners"),  # As the frames of compiled modules name it.
+)
+
+
+@dataclass
+class Failure:
+    transform: str
+    message: str
+    assertion: bool
+    error: BaseException
+
+
+def readable(value: object) -> str:
+    """A short text without addresses, which would differ from run to run."""
+    try:
+        return _as_text(_ADDRESS.sub("", repr(value)))[:_READABLE_LENGTH]
+    except Exception:
+        return f"<{type(value).__name__}>"
+
+
+def original(error: BaseException) -> BaseException:
+    """Beam replaces what a DoFn raises by a copy that names the step."""
+    if getattr(error, "_tagged_with_step", False) and error.__context__ is not None:
+        cause = error.__context__
+        # Where it cannot make a copy, the error from trying to is in between.
+        tb = cause.__traceback__
+        if tb is not None and tb.tb_frame.f_code.co_name.endswith("_reraise_augmented"):
+            return cause.__context__ or cause
+        return cause
+    return error
+
+
+def describe(error: BaseException, stage_label: str, matchers: frozenset[str]) -> Failure:
+    """`matchers` are the labels of the steps in which any error is a failed assertion."""
+    step = _STEP_SUFFIX.search(str(error.args[0])) if error.args else None
+    transform = step.group(1) if step else stage_label
+    cause = original(error)
+    report = traceback.TracebackException.from_exception(cause)
+    own_frames = [each for each in report.stack if not each.filename.startswith(_RUNNER_FOLDERS)]
+    report.stack = traceback.StackSummary.from_list(own_frames or report.stack)
+    text = _ADDRESS.sub("", "".join(report.format()).rstrip())
+    assertion = transform in matchers or isinstance(cause, AssertionError | BeamAssertException)
+    return Failure(transform, _as_text(text), assertion, cause)
+
+
+def _as_text(text: str) -> str:
+    """Lone surrogates cannot cross into C++."""
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,42 @@
+"""All the pipelines of one program, run one after another on one simulation and one clock."""
+
+from apache_beam.options.value_provider import RuntimeValueProvider
+
+from lowtide._native import Simulation
+from lowtide.runner.program import Program
+from lowtide.runner.result import LowtideResult
+
+
+class Session:
+    def __init__(self, simulation: Simulation, start_us: int = 0) -> None:
+        """`start_us` is what the simulation's clocks read at its start."""
+        self._simulation = simulation
+        self._start_us = start_us
+        #: What the program has slept while no job ran. The simulation knows nothing of it.
+        self._idle_us = 0
+        self._result: LowtideResult | None = None
+
+    def run(self, program: Program) -> LowtideResult:
+        """Starts a job, once the one before it has ended. A bounded job also runs to its end."""
+        self.close()
+        RuntimeValueProvider.set_runtime_options({})
+        self._result = LowtideResult(self._simulation, program, lambda: self._idle_us)
+        if program.bounded:
+            self._result.advance()
+        return self._result
+
+    def now_us(self) -> int:
+        return self._start_us + self._simulation.elapsed_us() + self._idle_us
+
+    def sleep(self, span_us: int) -> None:
+        """A sleep of the program itself, during which its job runs."""
+        wake_us = self.now_us() + span_us
+        if self._result is not None:
+            self._result.advance(span_us)
+        if self._result is None or not self._result.running:
+            self._idle_us += max(0, wake_us - self.now_us())
+
+    def close(self) -> None:
+        """Runs to its end a job that nobody waited for."""
+        if self._result is not None:
+            self._result.advance()
