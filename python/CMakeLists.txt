@@ -7,7 +7,7 @@ find_package(fmt REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 lowtide_warnings(_native)
-target_link_libraries(_native PRIVATE lowtide::tools fmt::fmt)
+target_link_libraries(_native PRIVATE lowtide::tools fmt::fmt ${XXHASH_LIBRARY})
 install(TARGETS _native LIBRARY DESTINATION lowtide COMPONENT python)
 
 # Outside a wheel, <build>/python becomes a folder to put on PYTHONPATH: it holds the module, and

@@ -1,0 +1,14 @@
+"""The `lowtide` command, able to run Beam programs."""
+
+import sys
+
+from lowtide.host.command import fix_hash_order, run_command
+
+
+def main() -> None:
+    fix_hash_order()
+    sys.exit(run_command(sys.argv[1:]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+// The `lowtide` command with a frontend for Beam programs, each of which runs in a fork server.
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <map>
+#include <tuple>
+
+#include "bindings.h"
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/tools/cli/command_line.h"
+#include "program_channel.h"
+#include "program_input.h"
+
+namespace lowtide::python {
+namespace {
+
+namespace nb = nanobind;
+
+/// 2025-01-01T00:00:00Z. Programs look back days from now, and some formats refuse old dates.
+constexpr Micros kProgramStartUs = Micros{1'735'689'600} * kSecond;
+
+/// File names and arguments need not be UTF-8, so they cross as bytes.
+nb::bytes os_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
+
+std::vector<std::string> os_strings(nb::handle list) {
+  std::vector<std::string> strings;
+  for (const nb::handle item : list) {
+    const auto bytes = nb::cast<nb::bytes>(item);
+    strings.emplace_back(bytes.c_str(), bytes.size());
+  }
+  return strings;
+}
+
+class ProgramFrontend final : public scenarios::Frontend {
+ public:
+  explicit ProgramFrontend(nb::object host) : host_(std::move(host)) {}
+
+  std::string kind() const override { return kProgramKind; }
+
+  bool accepts(const std::string& path) const override {
+    return path.ends_with(".py") || path.find(".py::") != std::string::npos;
+  }
+
+  replay::RunSpec load(const std::string& path,
+                       const std::vector<std::string>& arguments) override {
+    const std::vector<std::string> sources = os_strings(ask("sources", os_bytes(path)));
+    return {.input = program_input(path, arguments, sources),
+            .plan = {.start_us = kProgramStartUs}};
+  }
+
+  void prepare(const replay::Input& input) override { server_for(input, kProgramStartUs); }
+
+  replay::Outcome run(const replay::RunSpec& spec, replay::TraceSink* sink) override {
+    return request_run(server_for(spec.input, spec.plan.start_us), spec, sink, debug_);
+  }
+
+  bool debug_failures() override { return debug_ = true; }
+
+ private:
+  template <typename... Args>
+  nb::object ask(const char* method, Args&&... args) {
+    try {
+      return host_.attr(method)(std::forward<Args>(args)...);
+    } catch (const nb::python_error& error) {
+      if (!error.matches(nb::module_::import_("lowtide._native").attr("InputError"))) throw;
+      throw InputError(nb::str(error.value()).c_str());
+    }
+  }
+
+  const Descriptor& server_for(const replay::Input& input, Micros start_us) {
+    check_sources(input);
+    const auto key = std::tuple(input.directory, input.path, input.arguments, start_us);
+    if (const auto known = servers_.find(key); known != servers_.end()) return known->second;
+    nb::list arguments;
+    for (const std::string& argument : input.arguments) arguments.append(os_bytes(argument));
+    const int socket = nb::cast<int>(
+        ask("serve", os_bytes(input.directory), os_bytes(input.path), arguments, start_us));
+    return servers_.try_emplace(key, socket).first->second;
+  }
+
+  nb::object host_;
+  std::map<std::tuple<std::string, std::string, std::vector<std::string>, Micros>, Descriptor>
+      servers_;
+  bool debug_ = false;
+};
+
+}  // namespace
+
+void bind_command(nb::module_& module) {
+  module.def("run_command_line", [](nb::handle arguments, nb::object host) {
+    ProgramFrontend frontend(std::move(host));
+    return tools::run_command_line(os_strings(arguments), {&frontend});
+  });
+}
+
+}  // namespace lowtide::python

@@ -1,0 +1,140 @@
+#include "program_channel.h"
+
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+#include <system_error>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/format/bytes.h"
+#include "lowtide/replay/format/reader.h"
+
+namespace lowtide::python {
+namespace {
+
+constexpr char kWantsTrace = 1;
+constexpr char kWantsDebugger = 2;
+
+/// The first byte of an answer. Anything else is what the interpreter wrote as it crashed.
+constexpr char kOutcomeAnswer = 1;
+constexpr char kInputErrorAnswer = 2;
+constexpr char kBugAnswer = 3;
+
+[[noreturn]] void throw_errno() {
+  throw std::system_error(errno, std::generic_category(), "talking to the program's process");
+}
+
+template <typename Call>
+std::size_t without_interruption(Call call) {
+  const ssize_t result = TEMP_FAILURE_RETRY(call());
+  if (result < 0) throw_errno();
+  return static_cast<std::size_t>(result);
+}
+
+void send_request(int server, char flags, const std::array<int, 4>& descriptors) {
+  iovec payload{&flags, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof descriptors)> control{};
+  const msghdr message{.msg_iov = &payload,
+                       .msg_iovlen = 1,
+                       .msg_control = control.data(),
+                       .msg_controllen = control.size()};
+  cmsghdr* header = CMSG_FIRSTHDR(&message);
+  header->cmsg_len = CMSG_LEN(sizeof descriptors);
+  header->cmsg_level = SOL_SOCKET;
+  header->cmsg_type = SCM_RIGHTS;
+  std::memcpy(CMSG_DATA(header), descriptors.data(), sizeof descriptors);
+  without_interruption([&] { return sendmsg(server, &message, MSG_NOSIGNAL); });
+}
+
+/// Waits until there is something to read, or never will be.
+bool has_more(int socket) {
+  char first = 0;
+  return without_interruption([&] { return recv(socket, &first, 1, MSG_PEEK); }) != 0;
+}
+
+struct Relayed {
+  bool began = false;
+  bool ended = false;
+  replay::Stamp last{};
+};
+
+/// Returns once the run's process has answered or died.
+Relayed relay_trace(int socket, replay::TraceSink* sink) {
+  if (!has_more(socket) || sink == nullptr) return {};
+  replay::RecordingReader reader(
+      [socket](char* buffer, std::size_t size) {
+        return without_interruption([&] { return read(socket, buffer, size); });
+      },
+      "the program's trace");
+  const bool ended = reader.feed(*sink);
+  has_more(socket);
+  return {.began = true, .ended = ended, .last = reader.last_stamp()};
+}
+
+std::string read_answer(int fd) {
+  std::string answer(without_interruption([&] { return lseek(fd, 0, SEEK_END); }), '\0');
+  answer.resize(without_interruption([&] { return pread(fd, answer.data(), answer.size(), 0); }));
+  return answer;
+}
+
+replay::Outcome outcome_of_answer(const std::string& answer, const replay::Input& input) {
+  switch (answer[0]) {
+    case kOutcomeAnswer:
+      return replay::decode_outcome(std::string_view(answer).substr(1));
+    case kInputErrorAnswer:
+      throw InputError(answer.substr(1));
+    case kBugAnswer:
+      throw std::runtime_error(answer.substr(1));
+    default:
+      return {.verdict = replay::Verdict::kWrong,
+              .blame = {{input.path, "process-died",
+                         answer.empty() ? "the process was killed, or called os._exit" : answer}}};
+  }
+}
+
+}  // namespace
+
+Descriptor::Descriptor(int fd) : fd_(fd) {
+  if (fd < 0) throw_errno();
+}
+
+Descriptor::~Descriptor() { close(fd_); }
+
+void write_fully(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    bytes.remove_prefix(
+        without_interruption([&] { return write(fd, bytes.data(), bytes.size()); }));
+  }
+}
+
+replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spec,
+                            replay::TraceSink* sink, bool debug) {
+  const Descriptor spec_file(memfd_create("spec", MFD_CLOEXEC));
+  const Descriptor answer_file(memfd_create("answer", MFD_CLOEXEC));
+  write_fully(spec_file.get(), replay::encode(spec));
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno();
+  const Descriptor trace(ends[0]);
+  {
+    const Descriptor far_end(ends[1]);
+    const int flags = (sink != nullptr ? kWantsTrace : 0) | (debug ? kWantsDebugger : 0);
+    send_request(server.get(), static_cast<char>(flags),
+                 {spec_file.get(), far_end.get(), answer_file.get(), STDERR_FILENO});
+  }
+
+  const Relayed relayed = relay_trace(trace.get(), sink);
+  replay::Outcome outcome = outcome_of_answer(read_answer(answer_file.get()), spec.input);
+  outcome.seed = spec.plan.seed;
+  if (sink != nullptr && !relayed.ended) {
+    outcome.steps = relayed.last.step;
+    outcome.elapsed_us = relayed.last.elapsed_us;
+    if (!relayed.began) sink->begin(spec);
+    sink->end(outcome);
+  }
+  return outcome;
+}
+
+}  // namespace lowtide::python

@@ -1,0 +1,160 @@
+// One run, as the process that hosts the user's program sees it.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "bindings.h"
+#include "lowtide/replay/format/bytes.h"
+#include "lowtide/replay/format/writer.h"
+#include "lowtide/replay/text/names.h"
+#include "lowtide/scenarios/driver/simulation.h"
+#include "lowtide/scenarios/yaml/duration.h"
+#include "lowtide/tools/cli/run_options.h"
+#include "program_channel.h"
+#include "program_input.h"
+
+namespace lowtide::python {
+namespace {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+replay::Verdict verdict_called(std::string_view name) {
+  for (std::uint8_t value = 0;; ++value) {
+    const auto verdict = static_cast<replay::Verdict>(value);
+    if (replay::name_of(verdict).empty()) throw nb::value_error("there is no such verdict");
+    if (replay::name_of(verdict) == name) return verdict;
+  }
+}
+
+/// Passes a trace on, all but its end.
+class HeldEnd final : public replay::TraceSink {
+ public:
+  explicit HeldEnd(replay::TraceSink* next) : next_(next) {}
+  void begin(const replay::RunSpec& spec) override { next_->begin(spec); }
+  void event(const replay::Stamp& stamp, const Event& event) override {
+    next_->event(stamp, event);
+  }
+  void decision(const replay::Stamp& stamp, const sim::Decision& decision) override {
+    next_->decision(stamp, decision);
+  }
+
+ private:
+  replay::TraceSink* next_;
+};
+
+class HostedRun {
+ public:
+  HostedRun(const replay::RunSpec& spec, const std::optional<std::string>& record,
+            std::optional<int> trace_fd)
+      : writer_(make_writer(record, trace_fd)),
+        held_(writer_.get()),
+        simulation_(spec, writer_ ? &held_ : nullptr) {}
+
+  scenarios::Simulation& simulation() { return simulation_; }
+
+  /// Events show only that a stage sleeps for ever. The host knows in which call.
+  void explain_blocked_call(std::string transform, std::string detail) {
+    blocked_call_ = {std::move(transform), "blocked-call", std::move(detail)};
+  }
+
+  replay::Outcome finish() {
+    replay::Outcome outcome = simulation_.finish();
+    for (replay::Blame& blame : outcome.blame) {
+      if (blocked_call_ && blame.cause == blocked_call_->cause) {
+        blame = *std::exchange(blocked_call_, std::nullopt);
+      }
+    }
+    if (writer_) writer_->end(outcome);
+    return outcome;
+  }
+
+ private:
+  static std::unique_ptr<replay::RecordingWriter> make_writer(
+      const std::optional<std::string>& record, std::optional<int> trace_fd) {
+    if (record) return std::make_unique<replay::RecordingWriter>(*record);
+    if (!trace_fd) return nullptr;
+    return std::make_unique<replay::RecordingWriter>(
+        replay::ByteSink([fd = *trace_fd](std::string_view bytes) { write_fully(fd, bytes); }));
+  }
+
+  std::unique_ptr<replay::RecordingWriter> writer_;
+  HeldEnd held_;
+  scenarios::Simulation simulation_;
+  std::optional<replay::Blame> blocked_call_;
+};
+
+void make_spec(replay::RunSpec* spec, std::uint64_t seed, bool faults, bool vary, Micros start_us,
+               std::optional<std::uint32_t> workers, const std::optional<std::string>& drain_at) {
+  tools::RunOptions options{.seed = seed, .faults = faults, .workers = workers};
+  if (drain_at) options.drain = {sim::Moment::Unit::kTime, scenarios::parse_duration(*drain_at)};
+  new (spec) replay::RunSpec(options.applied_to(
+      {.input = {.kind = kProgramKind}, .plan = {.draw_choices = vary, .start_us = start_us}}));
+}
+
+void bind_spec(nb::module_& module) {
+  using replay::RunSpec;
+  nb::class_<RunSpec>(module, "RunSpec")
+      .def("__init__", &make_spec, "seed"_a = 0, "faults"_a = false, "vary"_a = false,
+           "start_us"_a = 0, "workers"_a = nb::none(), "drain_at"_a = nb::none())
+      .def_static("decode",
+                  [](const nb::bytes& bytes) {
+                    return replay::decode_run_spec({bytes.c_str(), bytes.size()});
+                  })
+      .def("set_program",
+           [](RunSpec& spec, const std::string& path, const std::vector<std::string>& arguments,
+              const std::vector<std::string>& sources) {
+             spec.input = program_input(path, arguments, sources);
+           })
+      .def_prop_ro("seed", [](const RunSpec& spec) { return spec.plan.seed; })
+      .def_prop_ro("start_us", [](const RunSpec& spec) { return spec.plan.start_us; });
+}
+
+void bind_outcome(nb::module_& module) {
+  using replay::Outcome;
+  nb::class_<replay::Blame>(module, "Blame")
+      .def(nb::init<std::string, std::string, std::string>())
+      .def_ro("transform", &replay::Blame::transform)
+      .def_ro("cause", &replay::Blame::cause)
+      .def_ro("detail", &replay::Blame::detail);
+  nb::class_<Outcome>(module, "Outcome")
+      .def("__init__",
+           [](Outcome* outcome, std::string_view verdict, const replay::Blame& blame) {
+             new (outcome) Outcome{.verdict = verdict_called(verdict), .blame = {blame}};
+           })
+      .def("encode",
+           [](const Outcome& outcome) {
+             const Bytes bytes = replay::encode(outcome);
+             return nb::bytes(bytes.data(), bytes.size());
+           })
+      .def_prop_ro("verdict", [](const Outcome& it) { return replay::name_of(it.verdict); })
+      .def_prop_ro("state", [](const Outcome& it) { return replay::name_of(it.state); })
+      .def_ro("digest", &Outcome::digest)
+      .def_ro("steps", &Outcome::steps)
+      .def_ro("blame", &Outcome::blame)
+      .def_ro("evidence", &Outcome::evidence)
+      .def_ro("notes", &Outcome::notes)
+      .def_prop_ro("faults", [](const Outcome& outcome) {
+        nb::dict counts;
+        for (const auto& [kind, count] : outcome.faults) counts[kind.c_str()] = count;
+        return counts;
+      });
+}
+
+}  // namespace
+
+void bind_run(nb::module_& module) {
+  bind_spec(module);
+  bind_outcome(module);
+  nb::class_<HostedRun>(module, "Run")
+      .def(
+          nb::init<const replay::RunSpec&, const std::optional<std::string>&, std::optional<int>>(),
+          "spec"_a, "record"_a = nb::none(), "trace_fd"_a = nb::none())
+      .def_prop_ro("simulation", &HostedRun::simulation)
+      .def("explain_blocked_call", &HostedRun::explain_blocked_call)
+      .def("outcome", [](HostedRun& run) { return run.simulation().outcome(); })
+      .def("finish", &HostedRun::finish);
+}
+
+}  // namespace lowtide::python
