@@ -20,6 +20,15 @@ add_subdirectory(sim)
 add_subdirectory(replay)
 add_subdirectory(scenarios)
 add_subdirectory(tools)
+
+# The one target that other projects link.
+add_library(lowtide_all INTERFACE)
+lowtide_name(lowtide_all lowtide)
+target_link_libraries(lowtide_all INTERFACE lowtide::tools)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 if(LOWTIDE_PYTHON)
   add_subdirectory(python)
 endif()

@@ -13,10 +13,17 @@ function(lowtide_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 endfunction()
 
+# Makes it lowtide::<name>, both in this build and once installed.
+function(lowtide_name target name)
+  add_library(lowtide::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(${target} INTERFACE cxx_std_20)
+endfunction()
+
 # A folder of headers alone.
 function(lowtide_header_part name folder)
   add_library(lowtide_${name} INTERFACE)
-  add_library(lowtide::${name} ALIAS lowtide_${name})
+  lowtide_name(lowtide_${name} ${name})
   lowtide_expose(lowtide_${name} INTERFACE ${folder})
 endfunction()
 
@@ -32,7 +39,7 @@ function(lowtide_part name)
     set(sources "${CMAKE_CURRENT_BINARY_DIR}/empty.cc")
   endif()
   add_library(lowtide_${name} STATIC ${sources})
-  add_library(lowtide::${name} ALIAS lowtide_${name})
+  lowtide_name(lowtide_${name} ${name})
   lowtide_expose(lowtide_${name} PUBLIC ${name})
   lowtide_warnings(lowtide_${name})
 endfunction()
