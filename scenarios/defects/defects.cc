@@ -1,0 +1,55 @@
+#include "lowtide/scenarios/defects/defects.h"
+
+#include <array>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/scenarios/defects/saboteur.h"
+
+namespace lowtide::scenarios {
+namespace {
+
+struct NamedDefect {
+  std::string_view name;
+  defects::Defect (*make)();
+};
+
+constexpr std::array<NamedDefect, 10> kDefects = {{
+    {"leaked-hold", defects::leaked_hold},
+    {"missed-wakeup", defects::missed_wakeup},
+    {"inactive-input-pins-watermark", defects::inactive_input_pins_watermark},
+    {"premature-watermark", defects::premature_watermark},
+    {"pending-work-dropped", defects::pending_work_dropped},
+    {"final-commit-skipped", defects::final_commit_skipped},
+    {"wait-cycle", defects::wait_cycle},
+    {"stop-handshake-stuck", defects::stop_handshake_stuck},
+    {"drain-not-delivered", defects::drain_not_delivered},
+    {"end-of-time-overflow", defects::end_of_time_overflow},
+}};
+
+thread_local StrikeWatch* strike_watch = nullptr;
+
+}  // namespace
+
+StrikeWatch::StrikeWatch() { strike_watch = this; }
+StrikeWatch::~StrikeWatch() { strike_watch = nullptr; }
+
+std::vector<std::string> defect_names() {
+  std::vector<std::string> names;
+  names.reserve(kDefects.size());
+  for (const NamedDefect& defect : kDefects) names.emplace_back(defect.name);
+  return names;
+}
+
+NodeWrapper plant_defect(std::string_view name, const sim::World& world) {
+  const auto* found = std::ranges::find(kDefects, name, &NamedDefect::name);
+  if (found == kDefects.end()) throw InputError("there is no defect '" + std::string(name) + "'");
+  const auto strike = [&world] {
+    if (strike_watch != nullptr) strike_watch->steps.push_back(world.step());
+  };
+  return [defect = found->make(), strike](Runtime& runtime, EventSink& events, const auto& main) {
+    const std::unique_ptr<defects::Saboteur> saboteur = defect({runtime, events, strike});
+    main(*saboteur, *saboteur);
+  };
+}
+
+}  // namespace lowtide::scenarios
