@@ -40,6 +40,9 @@ struct RunSpec {
   std::optional<EndTimers> end_timers{};
   std::optional<RetryPolicy> retries{};
   Budget budget{};
+  /// Abandons the run, as inconclusive, once this step has run. Unlike a budget, it changes nothing
+  /// before that step.
+  std::optional<sim::Step> stop_step{};
 };
 
 }  // namespace lowtide::replay

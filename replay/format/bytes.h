@@ -15,5 +15,9 @@ Outcome decode_outcome(std::string_view bytes);
 
 /// Whether the two agree in every recorded field, stamps aside.
 bool same_body(const Entry& a, const Entry& b);
+inline bool same_entry(const Entry& a, const Entry& b) {
+  return a.stamp.step == b.stamp.step && a.stamp.elapsed_us == b.stamp.elapsed_us &&
+         a.stamp.node == b.stamp.node && same_body(a, b);
+}
 
 }  // namespace lowtide::replay

@@ -38,7 +38,7 @@ void serialize(auto& archive, sim::Plan& x) {
 }
 void serialize(auto& archive, RunSpec& x) {
   archive.section(x.input, x.plan, x.drain, x.cancel, x.until, x.workers, x.mode, x.end_timers,
-                  x.retries, x.budget);
+                  x.retries, x.budget, x.stop_step);
 }
 void serialize(auto& archive, Blame& x) { archive.section(x.transform, x.cause, x.detail); }
 void serialize(auto& archive, Outcome& x) {
@@ -109,7 +109,7 @@ void serialize(auto& archive, event::TimerSet& x) {
 void serialize(auto& archive, event::TimerEnded& x) { archive.section(AsWork{x.work}, x.end); }
 void serialize(auto& archive, event::SplitQueued& x) {
   archive.section(AsWork{x.work}, AsWork{x.lineage}, x.place, AsTime{x.hold}, x.delay_us,
-                  x.truncated, x.progress, x.digest);
+                  x.truncated, x.progress, x.digest, AsWork{x.message});
 }
 void serialize(auto& archive, event::SplitEnded& x) { archive.section(AsWork{x.work}, x.end); }
 void serialize(auto& archive, event::StateChanged& x) {

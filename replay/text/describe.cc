@@ -189,7 +189,7 @@ std::string describe(const sim::Decision& decision, Stages stages) {
                        label_of(choice->entity, stages), choice->value, choice->occurrence);
   }
   const auto& deviation = std::get<sim::Deviation>(decision);
-  return fmt::format("schedule: task {} runs out of turn at step {}", deviation.task,
+  return fmt::format("schedule: {} runs out of turn at step {}", format_node(deviation.task),
                      deviation.step);
 }
 
@@ -201,6 +201,18 @@ std::string describe(const Observation& observation) {
 std::string describe(const Stamp& stamp) {
   return fmt::format("step {} at {}{}", stamp.step, format_duration(stamp.elapsed_us),
                      stamp.node == kNoNode ? "" : " on " + format_node(stamp.node));
+}
+
+std::string describe(const Entry& entry, Stages stages) {
+  const std::string when = describe(entry.stamp) + ": ";
+  if (const auto* event = std::get_if<Event>(&entry.body)) return when + describe(*event, stages);
+  if (const auto* decision = entry.decision()) return when + describe(*decision, stages);
+  return when + describe(std::get<Observation>(entry.body));
+}
+
+std::string describe_ending(const Outcome& outcome) {
+  return fmt::format("the run ends {} after {}, with digest {}", name_of(outcome.verdict),
+                     format_count(outcome.steps, "step"), format_digest(outcome.digest));
 }
 
 std::vector<StageId> stages_of(const Event& event) {

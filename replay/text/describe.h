@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "lowtide/replay/format/entry.h"
 #include "lowtide/replay/text/names.h"
 #include "lowtide/replay/text/values.h"
 
@@ -21,6 +22,10 @@ std::string describe(const sim::Decision& decision, Stages stages = {});
 std::string describe(const Observation& observation);
 /// "step 812 at 1.25s on worker 2".
 std::string describe(const Stamp& stamp);
+/// Its stamp, and then what happened.
+std::string describe(const Entry& entry, Stages stages);
+/// "the run ends hang after 812 steps, with digest 00c0ffee00c0ffee".
+std::string describe_ending(const Outcome& outcome);
 
 /// The stages that an event is about: at most two, its own first.
 std::vector<StageId> stages_of(const Event& event);

@@ -125,6 +125,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     constexpr sim::Step kPeriod = replay::Judge::kReviewSteps;
     replay::Budget limit = judge->deadline();
     limit.steps = std::min(limit.steps, (world.step() / kPeriod + 1) * kPeriod);
+    limit.steps = std::min(limit.steps, spec.stop_step.value_or(limit.steps));
     limit.time_us = std::min(limit.time_us, until_us);
     for (const PendingOrder& order : orders) {
       if (order.timed()) {
@@ -252,6 +253,11 @@ std::optional<JobResult> Simulation::run(Micros span_us) {
   Parts& parts = *parts_;
   const Micros until_us = after(parts.world.elapsed_us(), span_us);
   while (parts.judge) {
+    if (parts.spec.stop_step && parts.world.step() >= *parts.spec.stop_step) {
+      parts.conclude(
+          {.evidence = {fmt::format("stopped at step {}, as asked", parts.world.step())}});
+      break;
+    }
     parts.give_due_orders();
     const sim::Halt halt = parts.advance(until_us);
     // A caller that takes control back may yet drain or cancel a job that is idle.

@@ -38,12 +38,8 @@ Reading read(std::string_view bytes) {
 
 bool is_prefix_of_sample(const std::vector<Entry>& entries) {
   static const std::vector<Entry> sample = sample_entries();
-  const auto same = [](const Entry& a, const Entry& b) {
-    return a.stamp.step == b.stamp.step && a.stamp.elapsed_us == b.stamp.elapsed_us &&
-           a.stamp.node == b.stamp.node && same_body(a, b);
-  };
   return entries.size() <= sample.size() &&
-         std::equal(entries.begin(), entries.end(), sample.begin(), same);
+         std::equal(entries.begin(), entries.end(), sample.begin(), same_entry);
 }
 
 using Frames = std::vector<std::pair<FrameKind, Bytes>>;

@@ -80,7 +80,7 @@ inline std::vector<Entry> sample_entries() {
       MessageAcked{~WorkId{0}},
       TimerSet{kWork + 1, place, "k\xff", window, "flush", TimeDomain::kProcessing, -5, 60000},
       TimerEnded{kWork + 1, TimerEnd::kDiscarded},
-      SplitQueued{kWork + 2, kWork, place, 7, kSecond, true, {"offset 2", true, false, 0.1}, 8},
+      SplitQueued{kWork + 2, kWork, place, 7, kSecond, true, {"offset 2", true, false, 0.1}, 8, 5},
       SplitEnded{kWork + 2, SplitEnd::kDrained},
       StateChanged{place, "k", window, "buffer", true},
       PaneFired{1, "k", window, pane, 9},
