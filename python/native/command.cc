@@ -87,6 +87,7 @@ class ProgramFrontend final : public scenarios::Frontend {
 }  // namespace
 
 void bind_command(nb::module_& module) {
+  module.attr("PROGRAM_START_US") = kProgramStartUs;
   module.def("run_command_line", [](nb::handle arguments, nb::object host) {
     ProgramFrontend frontend(std::move(host));
     return tools::run_command_line(os_strings(arguments), {&frontend});

@@ -140,14 +140,7 @@ void bind_job(nb::module_& module) {
   using scenarios::JobResult;
   nb::class_<JobResult>(module, "JobResult")
       .def_prop_ro("verdict", [](const JobResult& self) { return replay::name_of(self.verdict); })
-      .def_prop_ro("state", [](const JobResult& self) { return replay::name_of(self.state); })
-      .def_prop_ro("published", [](const JobResult& self) {
-        nb::list list;
-        for (const event::Published& each : self.published) {
-          list.append(nb::make_tuple(to_python(each.record.key), to_python(each.record.value)));
-        }
-        return list;
-      });
+      .def_prop_ro("state", [](const JobResult& self) { return replay::name_of(self.state); });
 
   nb::class_<PipelineJob>(module, "Job")
       .def(nb::init<Simulation&>(), nb::keep_alive<1, 2>())
@@ -181,6 +174,15 @@ void bind_simulation(nb::module_& module) {
              }
              return list;
            })
+      .def(
+          "published",
+          [](Simulation& self) {
+            nb::list list;
+            for (const event::Published& each : self.published()) {
+              list.append(nb::make_tuple(to_python(each.record.key), to_python(each.record.value)));
+            }
+            return list;
+          })
       .def("choose",
            [](Simulation& self, std::string_view site, StageId stage, std::uint32_t options) {
              return self.world().choose(ChoiceSite(site), stage, options);

@@ -269,6 +269,10 @@ std::optional<JobResult> Simulation::run(Micros span_us) {
   return parts.result;
 }
 
+const std::vector<event::Published>& Simulation::published() const {
+  return parts_->result ? parts_->result->published : parts_->published;
+}
+
 void Simulation::drain() { parts_->give_order(Command::drain()); }
 
 void Simulation::cancel() { parts_->give_order(Command::cancel()); }

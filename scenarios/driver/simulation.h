@@ -36,6 +36,8 @@ class Simulation {
              bool fixed_end_timers = false);
   /// Runs the job for at most `span_us`. Returns its result once it has ended or been judged.
   std::optional<JobResult> run(Micros span_us = kForever);
+  /// What the current job, or else the last, has published so far.
+  const std::vector<event::Published>& published() const;
   void drain();
   void cancel();
 

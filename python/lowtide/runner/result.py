@@ -80,7 +80,7 @@ class LowtideResult(PipelineResult):
     def metrics(self) -> Any:
         """Those of committed bundles, each counted once. The attempted values are the same."""
         metrics = DirectMetrics()
-        for key, value in self._published:
+        for key, value in self._simulation.published() if self.running else self._published:
             if key == METRICS:
                 updates = pickle.loads(value)
                 metrics.commit_logical(None, updates)
@@ -103,7 +103,7 @@ class LowtideResult(PipelineResult):
             self._conclude(result)
 
     def _conclude(self, result: JobResult) -> None:
-        self._published = result.published
+        self._published = self._simulation.published()
         self._state = _END_STATES.get(result.state, PipelineState.UNKNOWN)
         if result.verdict == "ok":
             self._report_unchecked_assertions(result.state)
@@ -114,11 +114,6 @@ class LowtideResult(PipelineResult):
             message = "\n".join([f"Lowtide's verdict is '{result.verdict}'", *reasons])
             self._error = JobError(message, result.verdict)
             return
-        if self._stages.assertion_failed_in_drain:
-            self._simulation.note(
-                "An assertion failed during a drain. A drain stops the sources early, so an"
-                " assertion on exact contents may rightly fail."
-            )
         message = f"{failure.message} [while running '{failure.transform}']"
         self._error = JobError(message, result.verdict)
         self._error.__cause__ = failure.error

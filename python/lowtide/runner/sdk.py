@@ -103,6 +103,10 @@ def par_do_spec(dofn: Any) -> Any:
     )
 
 
+def is_python_dofn(urn: str) -> bool:
+    return urn == python_urns.PICKLED_DOFN_INFO or urn in core.StatelessDoFnInfo.REGISTERED_DOFNS
+
+
 def restriction_providers(pickled_dofn: bytes) -> tuple[Any, Any]:
     """The restriction provider and watermark estimator provider of a fresh copy of a DoFn."""
     signature = common.DoFnSignature(pickler.loads(pickled_dofn)[0])

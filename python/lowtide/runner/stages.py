@@ -32,7 +32,6 @@ class PythonStages:
         self, program: Program, stages: list[Stage], clock_offset_us: Callable[[], int]
     ) -> None:
         self.last_failure: Failure | None = None
-        self.assertion_failed_in_drain = False
         self._program = program
         self._stages = stages
         self._clock_offset_us = clock_offset_us
@@ -95,7 +94,6 @@ class PythonStages:
         if slot.asleep or attempt.error is None:
             return sleep_us
         failure = self._failed(slot.stage, attempt.error)
-        self.assertion_failed_in_drain = failure.assertion and attempt.bundle.draining()
         attempt.afterwards(slot.instance.tear_down)
         return failure
 

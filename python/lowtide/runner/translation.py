@@ -127,7 +127,7 @@ class _Translator:
 
     def _par_do(self, step: Step, transform: Any) -> Iterator[Step]:
         payload = api.ParDoPayload.FromString(transform.spec.payload)
-        if payload.do_fn.urn != python_urns.PICKLED_DOFN_INFO:
+        if not sdk.is_python_dofn(payload.do_fn.urn):
             raise UnsupportedError(
                 f"'{step.label}' is not written in Python: cross-language transforms are not"
                 " supported"

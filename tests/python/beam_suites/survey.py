@@ -1,0 +1,142 @@
+"""Runs Beam's suites on Lowtide or on one of Beam's local runners, and prints a JSON line a test.
+
+    survey.py lowtide [--fault-seeds N] [NAME_PART]...
+    survey.py fn-api|bundle-based [NAME_PART]...
+    survey.py prism --prism PROGRAM [NAME_PART]...
+
+Beam is imported once, and each run gets a fork. On Lowtide a run is the real `lowtide run`, and is
+followed by `lowtide replay` of its recording.
+"""
+
+import argparse
+import json
+import logging
+import os
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from lowtide import _native
+from lowtide.host.beam_import import import_beam
+from lowtide.host.command import fix_hash_order, run_command
+
+CASES = str(Path(__file__).with_name("cases.py"))
+LONGEST_RUN_S = 120
+
+
+def in_fork(work, output):
+    """Returns the exit code of `work`, which writes its standard output to the given file."""
+    sys.stdout.flush()
+    if (pid := os.fork()) == 0:
+        code = 70
+        try:
+            os.setpgid(0, 0)
+            with open(output, "w") as out, open(f"{output}.log", "w") as log:
+                os.dup2(out.fileno(), 1)
+                os.dup2(log.fileno(), 2)
+            signal.alarm(LONGEST_RUN_S)
+            code = work()
+            sys.stdout.flush()
+        finally:
+            os._exit(code or 0)
+    return pid, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def read_json(path, otherwise):
+    try:
+        return json.loads(path.read_text())
+    except (OSError, ValueError):
+        return otherwise
+
+
+def lowtide(folder, *words):
+    output = folder / "output"
+    _, code = in_fork(lambda: run_command([words[0], "--json", *words[1:]]), output)
+    crashed = {"verdict": f"exit {code}", "log": (folder / "output.log").read_text()[-2000:]}
+    return crashed | read_json(output, {}) | {"exit": code}
+
+
+def on_lowtide(name, folder, seed):
+    """Seed 0 has no faults."""
+    result, recording = folder / "result", str(folder / "run.ltr")
+    os.environ["CASE_RESULT"] = str(result)
+    flags = ["--seed", str(seed), "--record", recording, *(["--faults"] if seed else [])]
+    run = lowtide(folder, "run", CASES, *flags, "--", name)
+    row = read_json(result, {"status": "failed", "pipelines": 1, "jobs": 0, "detail": str(run)})
+    row |= {"seed": seed, "verdict": run["verdict"], "faults": run.get("faults", {})}
+    if row["jobs"]:
+        again = lowtide(folder, "replay", recording)
+        row["replays"] = again["exit"] == run["exit"] and again.get("digest") == run.get(
+            "digest", 0
+        )
+    return row
+
+
+def local_runner(arguments, pipeline, drain):
+    from apache_beam.options import pipeline_options
+    from apache_beam.runners.direct.direct_runner import BundleBasedDirectRunner
+    from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+    from apache_beam.runners.portability.prism_runner import PrismRunner
+
+    if arguments.runner == "fn-api":
+        return FnApiRunner(is_drain=drain)
+    if drain:
+        raise NotImplementedError("this runner cannot drain")
+    if arguments.runner == "bundle-based":
+        return BundleBasedDirectRunner()
+    pipeline.options.view_as(pipeline_options.PrismRunnerOptions).prism_location = arguments.prism
+    pipeline.options.view_as(pipeline_options.PortableOptions).environment_type = "LOOPBACK"
+    return PrismRunner()
+
+
+def on_local_runner(name, folder, arguments):
+    import apache_beam as beam
+    import cases
+
+    run = beam.Pipeline.run
+
+    def run_pipeline(pipeline, drain):
+        pipeline.runner = local_runner(arguments, pipeline, drain)
+        return run(pipeline, False)
+
+    output = folder / "output"
+    pid, _ = in_fork(lambda: print(json.dumps(cases.run(name, run_pipeline))), output)
+    if arguments.runner == "prism":
+        with suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)  # The Prism that this test started.
+    return read_json(output, {"status": "failed", "pipelines": 1, "detail": "it did not end"})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("runner", choices=["lowtide", "fn-api", "bundle-based", "prism"])
+    parser.add_argument("parts", nargs="*", help="only the tests whose name has one of these")
+    parser.add_argument("--fault-seeds", type=int, default=0)
+    parser.add_argument("--prism", help="the Prism program, which is never downloaded")
+    arguments = parser.parse_intermixed_args()
+    if arguments.runner == "prism" and not os.path.isfile(arguments.prism or ""):
+        parser.error("--prism must name the Prism program")
+    if arguments.runner == "lowtide":
+        fix_hash_order()
+        import_beam(_native.PROGRAM_START_US)
+    import cases
+
+    logging.disable(logging.WARNING)
+    for name in cases.names():
+        if arguments.parts and not any(part in name for part in arguments.parts):
+            continue
+        for seed in range(arguments.fault_seeds + 1):
+            with tempfile.TemporaryDirectory() as folder:
+                if arguments.runner == "lowtide":
+                    row = on_lowtide(name, Path(folder), seed)
+                else:
+                    row = on_local_runner(name, Path(folder), arguments)
+            print(json.dumps({"test": name, "runner": arguments.runner} | row), flush=True)
+            if (row["status"] != "passed" and seed == 0) or not row["pipelines"]:
+                break
+
+
+if __name__ == "__main__":
+    main()
