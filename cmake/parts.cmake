@@ -11,6 +11,11 @@ endfunction()
 
 function(lowtide_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ takes a scoped enumerator for a shadow, the sources of a unity build for headers, and
+    # `"literal" + string` for an overlapping copy.
+    target_compile_options(${target} PRIVATE -Wno-shadow -Wno-subobject-linkage -Wno-restrict)
+  endif()
 endfunction()
 
 # Makes it lowtide::<name>, both in this build and once installed.
