@@ -5,6 +5,8 @@ find_dependency(cereal)
 find_dependency(CLI11)
 find_dependency(fmt)
 find_dependency(nlohmann_json)
+find_dependency(SQLite3)
+find_dependency(Threads)
 find_dependency(yaml-cpp)
 
 include("${CMAKE_CURRENT_LIST_DIR}/targets.cmake")

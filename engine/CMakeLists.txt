@@ -1,4 +1,7 @@
 find_package(fmt REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
+find_library(RDKAFKA_LIBRARY rdkafka REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 lowtide_header_part(seam engine/seam)
@@ -6,4 +9,5 @@ lowtide_header_part(events engine/events)
 target_link_libraries(lowtide_events INTERFACE lowtide::seam)
 
 lowtide_part(engine)
-target_link_libraries(lowtide_engine PRIVATE fmt::fmt ${XXHASH_LIBRARY})
+target_link_libraries(lowtide_engine
+  PRIVATE fmt::fmt SQLite::SQLite3 Threads::Threads ${RDKAFKA_LIBRARY} ${XXHASH_LIBRARY})

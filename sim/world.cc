@@ -138,6 +138,10 @@ void World::clear() {
 
 Halt World::run(Step last_step, Micros limit_us) { return parts_->kernel.run(last_step, limit_us); }
 
+bool World::dictate_step(NodeId node, Micros elapsed_us) {
+  return parts_->kernel.dictate_step(node, elapsed_us);
+}
+
 void World::stop() { parts_->kernel.stop(); }
 
 Step World::step() const { return parts_->progress.step; }

@@ -51,6 +51,9 @@ class World {
   /// Runs until `last_step` has run or the time since the start reaches `limit_us`. How a run is
   /// cut into calls has no effect on it. An exception that escapes a task is rethrown here.
   Halt run(Step last_step, Micros limit_us = kForever);
+  /// Runs one step of a node's first task at the given time, to follow a schedule made elsewhere.
+  /// No timer fires, and storage answers within the step. False if the task is not ready.
+  bool dictate_step(NodeId node, Micros elapsed_us);
   /// Makes `run` return once the current step ends.
   void stop();
 

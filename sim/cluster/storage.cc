@@ -10,18 +10,18 @@ constexpr std::size_t kWrittenBytesPerMicro = 50;
 CommitStatus Storage::commit(NodeId node, const Transaction& transaction) {
   wait_for_write(node, transaction);
   const CommitStatus status = attempt(node, transaction);
-  kernel_.yield();
+  let_others_run();
   return status;
 }
 
 std::optional<Row> Storage::read(NodeId node, TableId table, const Bytes& key) {
-  kernel_.yield();
+  let_others_run();
   if (injector_.chance(Kind::kStorageError, node)) return {};
   return Row{table, key, find(table, key)};
 }
 
 std::optional<std::vector<Row>> Storage::scan(NodeId node, TableId table) {
-  kernel_.yield();
+  let_others_run();
   if (injector_.chance(Kind::kStorageError, node)) return {};
   std::vector<Row> rows;
   if (table >= tables_.size()) return rows;
@@ -42,6 +42,10 @@ void Storage::write(const std::vector<Row>& writes) {
   }
 }
 
+void Storage::let_others_run() {
+  if (!kernel_.dictated()) kernel_.yield();
+}
+
 void Storage::wait_for_write(NodeId node, const Transaction& transaction) {
   std::size_t bytes = 0;
   for (const Row& row : transaction.writes) {
@@ -50,10 +54,10 @@ void Storage::wait_for_write(NodeId node, const Transaction& transaction) {
   const auto span_us = static_cast<Micros>(bytes / kWrittenBytesPerMicro);
   if (const auto slow = injector_.chance(Kind::kSlowWrite, node)) {
     kernel_.block_until(after(injector_.lasts(slow->amount), span_us));
-  } else if (span_us > kTick) {
+  } else if (span_us > kTick && !kernel_.dictated()) {
     kernel_.block_until(after(progress_.elapsed_us, span_us));
   } else {
-    kernel_.yield();
+    let_others_run();
   }
 }
 

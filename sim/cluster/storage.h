@@ -23,6 +23,7 @@ class Storage {
   void clear() { tables_.clear(); }
 
  private:
+  void let_others_run();
   void wait_for_write(NodeId node, const Transaction& transaction);
   CommitStatus attempt(NodeId node, const Transaction& transaction);
   bool apply(const Transaction& transaction);

@@ -93,6 +93,20 @@ Halt Kernel::run(Step last_step, Micros limit_us) {
   return *halt_;
 }
 
+bool Kernel::dictate_step(std::uint32_t task_id, Micros elapsed_us) {
+  Task* task = ready_.find(task_id);
+  if (task == nullptr) return false;
+  ready_.remove(*task);
+  last_step_ = ++progress_.step;
+  progress_.elapsed_us = elapsed_us;
+  host_ = Stack::current();
+  dictated_ = true;
+  enter(*task);
+  dictated_ = false;
+  if (progress_.failure) std::rethrow_exception(std::exchange(progress_.failure, nullptr));
+  return true;
+}
+
 void Kernel::on_host_stack(const std::function<void()>& action) {
   if (on_host_) return action();
   std::exception_ptr thrown;

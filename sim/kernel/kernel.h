@@ -41,6 +41,8 @@ class Kernel {
   void unwind_halted();
 
   Halt run(Step last_step, Micros limit_us);
+  bool dictate_step(std::uint32_t task_id, Micros elapsed_us);
+  bool dictated() const { return dictated_; }
   void stop() { stopped_ = true; }
   void stretch_idle_time(Micros span_us) { min_jump_us_ = span_us; }
   void on_host_stack(const std::function<void()>& action);
@@ -75,6 +77,7 @@ class Kernel {
   Micros limit_us_ = 0;
   Micros min_jump_us_ = 0;
   bool stopped_ = false;
+  bool dictated_ = false;
   std::optional<Halt> halt_;
 };
 

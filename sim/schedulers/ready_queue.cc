@@ -16,6 +16,11 @@ ReadyQueue::ReadyQueue(const Plan& plan, Progress& progress)
   }
 }
 
+Task* ReadyQueue::find(std::uint32_t task_id) {
+  const auto found = std::ranges::find(fifo_, task_id, &Task::id);
+  return found == fifo_.end() ? nullptr : &*found;
+}
+
 Task& ReadyQueue::take() {
   if (unfair_until_ != 0 && progress_.step >= unfair_until_) make_fair();
   Task& oldest = fifo_.front();
@@ -50,9 +55,7 @@ Task* ReadyQueue::scripted() {
   Task* task = nullptr;
   for (; !deviations_.empty() && deviations_.back().step <= progress_.step;
        deviations_.pop_back()) {
-    if (deviations_.back().step != progress_.step) continue;
-    const auto found = std::ranges::find(fifo_, deviations_.back().task, &Task::id);
-    if (found != fifo_.end()) task = &*found;
+    if (deviations_.back().step == progress_.step) task = find(deviations_.back().task);
   }
   return task;
 }

@@ -28,6 +28,8 @@ class ReadyQueue {
     if (scheduler_) scheduler_->remove(task);
   }
 
+  /// Null if it is not ready.
+  Task* find(std::uint32_t task_id);
   /// Removes the task that takes the current step.
   Task& take();
 
