@@ -27,6 +27,7 @@ std::string_view advice_for(std::string_view cause) {
       {kLateDataDropped, "Allow lateness, or hold the source's watermark behind its records."},
       {kUserError, "Fix the error, or catch it and send the record to a dead-letter output."},
       {kAssertionFailed, "Compare this run with one that passes: lowtide diff."},
+      {kWrongResult, "Compare this run with one that passes: lowtide diff."},
       {kLeakedHold, "Release a hold, and report that, wherever its owner can end."},
       {kMissedWakeup, "Look for ready work again after every wait, bundle and commit."},
       {kInactiveInputPinsWatermark,

@@ -20,6 +20,7 @@ inline constexpr const char* kBufferWithoutHold = "buffer-without-hold";
 inline constexpr const char* kLateDataDropped = "late-data-dropped";
 inline constexpr const char* kUserError = "user-error";
 inline constexpr const char* kAssertionFailed = "assertion-failed";
+inline constexpr const char* kWrongResult = "wrong-result";
 
 // In the engine.
 inline constexpr const char* kLeakedHold = "leaked-hold";

@@ -38,6 +38,12 @@ struct RunState::Applier {
     if (auto* message = std::get_if<OpenMessage>(&found->second.what)) message->delivered = true;
   }
 
+  void forget_reports() const {
+    for (StageState& stage : run.stages_) {
+      for (PlaceState& state : stage.places) state.report = {};
+    }
+  }
+
   void end_bundle(Place at) const {
     std::optional<RunningBundle>& bundle = node(now.node).bundle;
     if (bundle && bundle->place == at) bundle.reset();
@@ -95,7 +101,9 @@ struct RunState::Applier {
   }
 
   void operator()(const event::BundleStarted& started) const {
-    node(now.node).bundle = RunningBundle{started.place, now};
+    std::optional<RunningBundle>& bundle = node(now.node).bundle;
+    if (bundle && place(bundle->place).bundle_open) place(bundle->place).bundle_vanished = true;
+    bundle = RunningBundle{started.place, now};
     if (run.shard(started.place.shard).worker == now.node) place(started.place).bundle_open = true;
   }
 
@@ -103,6 +111,7 @@ struct RunState::Applier {
     std::optional<RunningBundle>& bundle = node(now.node).bundle;
     if (!bundle) bundle = RunningBundle{slept.place, now};
     ++bundle->sleeps;
+    bundle->slept = now;
     bundle->wakes_us = after(now.elapsed_us, std::max<Micros>(slept.span_us, 0));
   }
 
@@ -111,7 +120,7 @@ struct RunState::Applier {
     PlaceState& state = place(commit.place);
     state.committed = now;
     state.failures = 0;
-    run.commit_ = {now.step};
+    run.commit_ = {};
   }
 
   void operator()(const event::BundleFailed& failed) const {
@@ -166,11 +175,13 @@ struct RunState::Applier {
 
   void operator()(const event::SplitQueued& queued) const {
     const std::optional<OpenSplit>& parent = run.commit_.split;
-    const bool continues = parent && run.commit_.step == now.step;
+    const bool continues = parent && queued.message == kNoWork;
+    mark_delivered(queued.message);
     SplitHistory history = continues ? parent->history : SplitHistory{.began = now};
     if (history.first_remaining < 0) history.first_remaining = queued.progress.remaining;
     ++history.rounds;
     history.held_rounds = continues && queued.hold <= parent->hold ? history.held_rounds + 1 : 0;
+    if (history.held_rounds == 0) history.hold_moved = now;
     history.draining_rounds += run.drain_ ? 1 : 0;
     history.idle_rounds = queued.progress.advanced ? 0 : history.idle_rounds + 1;
     if (queued.progress.advanced) {
@@ -202,6 +213,7 @@ void RunState::decision(const Stamp& stamp, const sim::Decision& decision) {
   if (fault->amount == kForever) lasting_fault_ = *fault;
   if (fault->kind != sim::fault::kCrash || fault->entity > options().all_workers()) return;
   const Applier apply{*this, stamp};
+  if (fault->entity == kCoordinator) apply.forget_reports();
   NodeState& crashed = apply.node(fault->entity);
   if (crashed.bundle) apply.place(crashed.bundle->place).bundle_open = false;
   crashed = {.stopped = crashed.stopped, .crashes = crashed.crashes + 1};

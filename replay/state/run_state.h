@@ -16,13 +16,15 @@ struct Watermark {
 };
 
 struct PlaceState {
-  /// What the coordinator believes. Epoch 0 means that it has not heard yet.
-  event::HoldsReported report{{}, 0, kMinusInfinity, kMinusInfinity};
+  /// What the coordinator believes. Epoch 0 means that it has heard of no hold here.
+  event::HoldsReported report{};
   Stamp reported{};  ///< When that last changed.
   event::PlaceWaiting waiting{};
   Stamp committed{};
   /// Whether the last bundle here has neither committed nor failed, nor lost its worker or shard.
   bool bundle_open = false;
+  /// Whether a worker has gone on to another bundle while one here was still open.
+  bool bundle_vanished = false;
   std::uint64_t failures = 0;  ///< Since the last commit.
   Stamp first_failed{};
   Stamp last_failed{};
@@ -50,7 +52,8 @@ struct RunningBundle {
   Place place{};
   Stamp since{};
   std::uint64_t sleeps = 0;
-  Micros wakes_us = 0;  ///< Since the start: the end of its last sleep, which may be kForever.
+  Stamp slept{};        ///< When its last sleep began.
+  Micros wakes_us = 0;  ///< When that ends, as a time since the start or kForever.
 };
 
 struct NodeState {
@@ -112,7 +115,6 @@ class RunState final : public TraceSink {
   };
   /// What the bundle whose events are arriving has closed, for what it opens to carry on.
   struct Commit {
-    sim::Step step = 0;
     std::optional<OpenSplit> split{};
     std::map<Bytes, TimerChain> fired{};
   };

@@ -27,6 +27,7 @@ struct SplitHistory {
   std::uint64_t held_rounds = 0;      ///< Since its hold last moved.
   std::uint64_t draining_rounds = 0;  ///< Since the drain began.
   Stamp last_claim{};
+  Stamp hold_moved{};
   double first_remaining = -1;
 };
 
@@ -51,5 +52,12 @@ struct Work {
     return as<OpenElements>() != nullptr ? event::Edge::kInput : event::Edge::kOutput;
   }
 };
+
+/// When the work, or the earliest that it continues, began to hold a watermark as it does now.
+inline const Stamp& held_since(const Work& work) {
+  if (const auto* split = work.as<OpenSplit>()) return split->history.hold_moved;
+  if (const auto* timer = work.as<OpenTimer>()) return timer->began;
+  return work.since;
+}
 
 }  // namespace lowtide::replay

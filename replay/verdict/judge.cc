@@ -1,52 +1,271 @@
 #include "lowtide/replay/verdict/judge.h"
 
+#include <fmt/format.h>
+
+#include "lowtide/replay/blame/causes.h"
+#include "lowtide/replay/blame/findings.h"
+#include "lowtide/replay/checkers/invariants.h"
+#include "lowtide/replay/checkers/ledger.h"
+#include "lowtide/replay/text/describe.h"
+#include "lowtide/replay/verdict/quiet_spell.h"
+#include "lowtide/replay/verdict/runaway.h"
+#include "lowtide/replay/verdict/thresholds.h"
+
 namespace lowtide::replay {
+namespace {
+
+constexpr const char* kDrainHint =
+    "the stream may be healthy: end it with --drain-at to see whether the job then finishes";
+
+std::string rough_duration(Micros span_us) {
+  return span_us < 2 * kYear ? format_duration(span_us) : fmt::format("{} years", span_us / kYear);
+}
+
+}  // namespace
 
 struct Judge::Parts {
-  Budget budget;
-  Stamp start;
-  event::JobChanged job{};
-  bool assertion = false;
-};
-
-Judge::Judge(Budget budget, const Stamp& start) : parts_(new Parts{budget, start}) {}
-Judge::~Judge() = default;
-
-void Judge::event(const Stamp& /*stamp*/, const Event& event) {
-  if (const auto* changed = std::get_if<event::JobChanged>(&event)) parts_->job = *changed;
-  if (const auto* failed = std::get_if<event::BundleFailed>(&event)) {
-    parts_->assertion |= failed->failure == event::Failure::kAssertion;
+  Parts(const RunSpec& spec, const Stamp& now)
+      : budget(spec.budget),
+        most_effort(spec.input.kind == "beam" ? threshold::kBeamEffort : threshold::kEffort),
+        start(now) {
+    state.begin(spec);
+    spell.restart(now);
   }
-}
 
-bool Judge::urgent() const { return has_ended(job_state()); }
+  Budget deadline() const {
+    constexpr sim::Step kMostSteps = std::numeric_limits<sim::Step>::max() / 2;
+    return {
+        start.step + (budget.steps != 0 ? std::min(budget.steps, kMostSteps) : threshold::kSteps),
+        budget.time_us > 0 ? after(start.elapsed_us, budget.time_us) : kForever};
+  }
 
-std::optional<Ruling> Judge::review(const Situation& situation) {
-  const event::JobChanged& job = parts_->job;
-  if (job.state == JobState::kFailed) {
-    const char* cause = parts_->assertion ? "assertion-failed" : "user-error";
+  bool spent(const Stamp& now) const {
+    return now.step >= deadline().steps || now.elapsed_us >= deadline().time_us ||
+           (budget.steps == 0 && effort >= most_effort);
+  }
+
+  Ruling rule(Verdict verdict, Grade grade, const std::optional<Stamp>& settled,
+              std::vector<std::string> evidence) const {
+    return {verdict, grade, blame_of(find_causes(state, settled)), std::move(evidence)};
+  }
+
+  std::optional<Ruling> rule_on_end() const {
+    const event::JobChanged& job = state.job();
+    if (!has_ended(job.state)) return std::nullopt;
+    if (job.state != JobState::kFailed) return Ruling{Verdict::kOk};
+    const char* cause = assertion_failed ? cause::kAssertionFailed : cause::kUserError;
     return Ruling{Verdict::kWrong, Grade::kNone, {{job.transform, cause, job.message}}};
   }
-  if (has_ended(job.state)) return Ruling{Verdict::kOk};
-  if (situation.idle) return Ruling{Verdict::kHang, Grade::kDeadlock, {}, {"nothing can run"}};
-  if (situation.now.step >= deadline().steps || situation.now.elapsed_us >= deadline().time_us) {
-    return Ruling{Verdict::kInconclusive, Grade::kNone, {}, {"the budget is spent"}};
+
+  Ruling rule_on_idleness(const Stamp& now) const {
+    const std::string idle =
+        fmt::format("nothing can run after step {}, and no timer or message is pending", now.step);
+    if (const auto& fault = state.lasting_fault()) {
+      return {Verdict::kInconclusive, Grade::kNone, {}, {idle, lasting_text(*fault)}};
+    }
+    return rule(Verdict::kHang, Grade::kDeadlock, now, {idle});
   }
-  return std::nullopt;
+
+  static std::string lasting_text(const sim::Fault& fault) {
+    return "the world never heals, so liveness is not judged; " + describe(sim::Decision(fault));
+  }
+
+  /// A stream without end is a hang only if something waits for its end.
+  Ruling rule_on_endless(StageId source, const std::optional<Stamp>& settled,
+                         std::string going) const {
+    const std::optional<StageId> waiter = waiter_for(state, source);
+    if (!waiter) {
+      return rule(Verdict::kInconclusive, Grade::kNone, settled, {std::move(going), kDrainHint});
+    }
+    return rule(Verdict::kHang, Grade::kStalled, settled,
+                {std::move(going),
+                 fmt::format("{} cannot complete until {} ends; try --drain-at",
+                             label_of(*waiter, state.stages()), label_of(source, state.stages()))});
+  }
+
+  std::optional<Ruling> rule_on_spell(const Situation& situation) const {
+    using Pattern = QuietSpell::Pattern;
+    const Micros quiet_us = situation.now.elapsed_us - spell.since().elapsed_us;
+    if (state.lasting_fault() && spell.suspicious() && quiet_us >= threshold::kQuietUs) {
+      return Ruling{
+          Verdict::kInconclusive, Grade::kNone, {}, {lasting_text(*state.lasting_fault())}};
+    }
+    const Pattern pattern = spell.pattern(situation.now);
+    if (pattern == Pattern::kTooEarly || !situation.healed) return std::nullopt;
+    const std::string quiet =
+        fmt::format("no data has moved since step {}: {} tries in {} of simulated time",
+                    spell.since().step, spell.rounds(), rough_duration(quiet_us));
+    if (pattern == Pattern::kRepeats) {
+      return rule(Verdict::kHang, Grade::kLivelock, spell.settled(), {quiet, "the state repeats"});
+    }
+    if (pattern == Pattern::kChurns) {
+      return rule(Verdict::kHang, Grade::kStalled, spell.settled(),
+                  {quiet, "the state keeps changing, but no watermark or position moves"});
+    }
+    const std::vector<Finding> findings = find_causes(state, spell.settled());
+    if (findings.empty()) return std::nullopt;
+    const Finding& root = findings.front();
+    // A timer may move its hold along as it counts, so the rule for timer loops decides.
+    if (root.blame.cause == cause::kEndlessTimerLoop) return std::nullopt;
+    const auto healthy = std::ranges::find(findings, Rank::kHealthy, &Finding::rank);
+    if (healthy == findings.end()) {
+      return rule(Verdict::kHang, Grade::kStalled, spell.settled(), {quiet});
+    }
+    return rule_on_endless(healthy->place->stage, spell.settled(), quiet);
+  }
+
+  std::optional<Ruling> rule_on_runaway(const Situation& situation) const {
+    using Kind = Runaway::Kind;
+    const Kind kind = runaway.kind(state);
+    if (kind <= Kind::kSuspect || !situation.healed) return std::nullopt;
+    const Work& culprit = *runaway.culprit(state);
+    const std::string label = label_of(culprit.place.stage, state.stages());
+    if (kind == Kind::kTimerLoop) {
+      return rule_against(culprit, label + " goes on firing timers where it must end");
+    }
+    // Whoever names a drain or a budget expects the source to run until then.
+    const bool certain = kind == Kind::kUnstoppedSource &&
+                         reach_of(*culprit.as<OpenSplit>()) == Reach::kAstronomical;
+    const bool has_budget = budget.steps != 0 || budget.time_us != 0;
+    if ((situation.order_pending || (has_budget && !certain)) && !spent(situation.now)) {
+      return std::nullopt;
+    }
+    if (kind == Kind::kUnstoppedSource) {
+      return rule_against(culprit, label + " goes on reading where it must end");
+    }
+    if (kind == Kind::kEndlessStream) {
+      return rule_on_endless(culprit.place.stage, {},
+                             label + " keeps reading, with no end in reach");
+    }
+    return rule(Verdict::kInconclusive, Grade::kNone, {},
+                {label + " would not reach its end within the budget"});
+  }
+
+  Ruling rule_against(const Work& culprit, std::string evidence) const {
+    std::vector<Finding> findings = find_causes(state, std::nullopt);
+    std::ranges::stable_partition(findings, [&culprit](const Finding& finding) {
+      return finding.place && finding.place->stage == culprit.place.stage;
+    });
+    return {Verdict::kHang, Grade::kStalled, blame_of(findings), {std::move(evidence)}};
+  }
+
+  Ruling rule_on_budget(const Situation& situation) const {
+    Ruling ruling = rule(Verdict::kInconclusive, Grade::kNone, {},
+                         {fmt::format("the budget was spent at step {}; data last moved at step {}",
+                                      situation.now.step, spell.since().step)});
+    if (!ruling.blame.empty()) return ruling;
+    for (const Work* work : state.open_work()) {
+      const StageInfo& info = state.stages()[work->place.stage];
+      if (work->as<OpenSplit>() == nullptr || info.bounded || state.drain()) continue;
+      ruling.blame.push_back({info.label, cause::kSourceNotStopped, "it is still open"});
+      ruling.evidence.emplace_back(kDrainHint);
+      break;
+    }
+    return ruling;
+  }
+
+  std::optional<Ruling> rule_on_course(const Situation& situation) {
+    if (auto ruling = rule_on_end()) return ruling;
+    if (situation.idle) return rule_on_idleness(situation.now);
+    spell.review(state, situation.now);
+    if (auto ruling = rule_on_spell(situation)) return ruling;
+    if (auto ruling = rule_on_runaway(situation)) return ruling;
+    if (spent(situation.now)) return rule_on_budget(situation);
+    return std::nullopt;
+  }
+
+  /// A broken invariant outweighs whatever the job came to after it.
+  Ruling with_violations(Ruling ruling) const {
+    const std::vector<Violation> violations = invariants.violations(state);
+    if (violations.empty()) return ruling;
+    Ruling wrong{Verdict::kWrong};
+    for (const Violation& violation : violations) wrong.blame.push_back(violation.blame);
+    wrong.evidence = {"an invariant broke at " + describe(violations.front().stamp)};
+    if (ruling.verdict == Verdict::kWrong) wrong.blame.push_back(ruling.blame.front());
+    if (ruling.verdict != Verdict::kHang) return wrong;
+    wrong.evidence.insert(wrong.evidence.end(), ruling.evidence.begin(), ruling.evidence.end());
+    // A time that wraps to the past makes no result wrong: it only pins a watermark.
+    if (violations.size() == 1 && wrong.blame.front().cause == cause::kEndOfTimeOverflow) {
+      wrong.verdict = Verdict::kHang;
+      wrong.grade = ruling.grade;
+    }
+    return wrong;
+  }
+
+  const Budget budget;
+  const std::uint64_t most_effort;
+  Stamp start;
+  std::uint64_t effort = 0;
+  bool urgent = false;
+  bool assertion_failed = false;
+  std::optional<sim::Step> broken_step;
+
+  RunState state;
+  StageSet needed;
+  Invariants invariants;
+  Ledger ledger;
+  QuietSpell spell;
+  Runaway runaway;
+};
+
+Judge::Judge(const RunSpec& spec, const Stamp& start)
+    : parts_(std::make_unique<Parts>(spec, start)) {}
+Judge::~Judge() = default;
+
+void Judge::event(const Stamp& stamp, const Event& event) {
+  Parts& parts = *parts_;
+  parts.invariants.check(parts.state, stamp, event);
+  parts.ledger.add(parts.state, event);
+  parts.spell.add(parts.state, parts.needed, stamp, event);
+  parts.state.event(stamp, event);
+  if (parts.runaway.add(parts.state, parts.needed, event)) parts.urgent = true;
+
+  parts.effort +=
+      std::holds_alternative<event::BundleStarted>(event) ? threshold::kBundleEffort : 1;
+  if (std::holds_alternative<event::JobPlanned>(event)) {
+    parts.needed = needed_stages(parts.state);
+  } else if (const auto* failed = std::get_if<event::BundleFailed>(&event)) {
+    if (failed->failure == event::Failure::kAssertion) parts.assertion_failed = true;
+  }
 }
 
-void Judge::reprieve(const Stamp& now) { parts_->start = now; }
-bool Judge::wants_calm() const { return false; }
-Micros Judge::idle_stretch_us() const { return 0; }
-
-Budget Judge::deadline() const {
-  const auto& [steps, time_us] = parts_->budget;
-  return {parts_->start.step + (steps != 0 ? steps : 2'000'000),
-          time_us != 0 ? after(parts_->start.elapsed_us, time_us) : kForever};
+void Judge::decision(const Stamp& stamp, const sim::Decision& decision) {
+  const auto* fault = std::get_if<sim::Fault>(&decision);
+  if (fault == nullptr) return;
+  parts_->state.decision(stamp, decision);
+  parts_->spell.add(stamp, *fault);
 }
 
-JobState Judge::job_state() const { return parts_->job.state; }
-std::vector<std::string> Judge::notes() const { return {}; }
-std::vector<Blame> Judge::losses() const { return {}; }
+bool Judge::urgent() const { return parts_->urgent || has_ended(job_state()); }
+
+std::optional<Ruling> Judge::review(const Situation& situation) {
+  Parts& parts = *parts_;
+  parts.urgent = false;
+  if (auto ruling = parts.rule_on_course(situation)) return parts.with_violations(*ruling);
+  if (!parts.invariants.broken()) return std::nullopt;
+  if (!parts.broken_step) parts.broken_step = situation.now.step;
+  if (situation.now.step - *parts.broken_step < threshold::kStepsAfterViolation)
+    return std::nullopt;
+  return parts.with_violations({});
+}
+
+void Judge::reprieve(const Stamp& now) {
+  parts_->start = now;
+  parts_->effort = 0;
+  parts_->spell.restart(now);
+  parts_->runaway.reprieve();
+}
+
+bool Judge::wants_calm() const {
+  return parts_->spell.suspicious() || parts_->runaway.kind(parts_->state) != Runaway::Kind::kNone;
+}
+
+Micros Judge::idle_stretch_us() const { return parts_->spell.stretch_us(); }
+
+Budget Judge::deadline() const { return parts_->deadline(); }
+
+JobState Judge::job_state() const { return parts_->state.job().state; }
+
+std::vector<Blame> Judge::losses() const { return parts_->ledger.losses(parts_->state); }
 
 }  // namespace lowtide::replay

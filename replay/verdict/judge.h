@@ -27,10 +27,11 @@ class Judge {
   /// a ruling does not depend on how the run is cut into calls.
   static constexpr sim::Step kReviewSteps = 64;
 
-  Judge(Budget budget, const Stamp& start);
+  Judge(const RunSpec& spec, const Stamp& start);
   ~Judge();
 
   void event(const Stamp& stamp, const Event& event);
+  void decision(const Stamp& stamp, const sim::Decision& decision);
   /// Whether the last event calls for a review once its step has ended.
   bool urgent() const;
   /// Gives the ruling, if there is one by now.
@@ -38,8 +39,8 @@ class Judge {
   /// Starts the budget and all suspicions afresh, because an order has changed the job's course.
   void reprieve(const Stamp& now);
 
-  /// Whether the judge waits for the world to heal. Until then it never looks at `healed`, so a run
-  /// is judged alike whether its faults were drawn or scripted.
+  /// Whether the judge waits for the world to heal. It asks for that well before it looks at
+  /// `healed`, so a run is judged alike whether its faults were drawn or scripted.
   bool wants_calm() const;
   /// What to pass to World::stretch_idle_time.
   Micros idle_stretch_us() const;
@@ -47,9 +48,8 @@ class Judge {
   Budget deadline() const;
 
   JobState job_state() const;
-  /// Discarded timers, unflushed state and dropped records.
-  std::vector<std::string> notes() const;
-  /// The transforms that lost records, for a job whose result is wrong.
+  /// Discarded timers, unflushed state and dropped records. They are legal, but if the job's result
+  /// is wrong they are the likely reason.
   std::vector<Blame> losses() const;
 
  private:

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lowtide/engine/cluster/job.h"
+#include "lowtide/replay/checkers/ledger.h"
 #include "lowtide/replay/digest.h"
 #include "lowtide/replay/verdict/judge.h"
 #include "lowtide/scenarios/driver/job_faults.h"
@@ -52,6 +53,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     if (const auto* fault = std::get_if<sim::Fault>(&decision)) ++outcome.faults[fault->kind];
     digest.add(now, decision);
     if (sink != nullptr) sink->decision(now, decision);
+    if (judge) judge->decision(now, decision);
   }
 
   void emit(NodeId node, const Event& event) override {
@@ -172,8 +174,10 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   void conclude(replay::Ruling ruling) {
     result = JobResult{ruling.verdict, judge->job_state(), std::move(published)};
     outcome.state = result->state;
-    for (std::string& text : judge->notes()) outcome.notes.push_back(std::move(text));
-    for (replay::Blame& loss : judge->losses()) losses.push_back(std::move(loss));
+    for (replay::Blame& loss : judge->losses()) {
+      outcome.notes.push_back(loss.transform + ": " + loss.detail);
+      losses.push_back(std::move(loss));
+    }
     adopt(std::move(ruling));
     retire_job();
   }
@@ -238,7 +242,7 @@ void Simulation::start(Graph graph, JobOptions options, const NodeWrapper& wrapp
 
   if (parts.spec.drain) parts.orders.push_back({"drain", *parts.spec.drain, &Command::drain});
   if (parts.spec.cancel) parts.orders.push_back({"cancel", *parts.spec.cancel, &Command::cancel});
-  parts.judge.emplace(parts.spec.budget, parts.stamp());
+  parts.judge.emplace(parts.spec, parts.stamp());
   parts.emit(kNoNode, job.plan());
 
   const auto main = [&job](Runtime& runtime, EventSink& events) { job.run_node(runtime, events); };
@@ -296,9 +300,7 @@ replay::Outcome Simulation::outcome() const {
       outcome.evidence = {"the run ended while its job was still running"};
     }
   }
-  if (outcome.verdict == Verdict::kWrong) {
-    outcome.blame.insert(outcome.blame.end(), parts.losses.begin(), parts.losses.end());
-  }
+  if (outcome.verdict == Verdict::kWrong) replay::add_losses(outcome.blame, parts.losses);
   return outcome;
 }
 

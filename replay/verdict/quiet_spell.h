@@ -1,0 +1,64 @@
+// The time since a job last got anywhere, and what it has done instead.
+//
+// A round is one fruitless try: a bundle, a sleep within one, or a few steps without either. Once
+// there have been many, idle time is stretched, so that a few more cover years. Whatever waits for
+// the clock then gets its turn, and what is still stuck after that waits for nothing.
+#pragma once
+
+#include <unordered_set>
+
+#include "lowtide/replay/state/topology.h"
+
+namespace lowtide::replay {
+
+class QuietSpell {
+ public:
+  enum class Pattern : std::uint8_t {
+    kTooEarly,
+    kRepeats,    ///< The same few rounds, over and over.
+    kChurns,     ///< Ever new state, and nothing comes of it.
+    kKeepsTime,  ///< Watermarks move, but no data does.
+  };
+
+  void restart(const Stamp& now);
+  /// Call it before `state` has the event. What happens outside `needed` does not count.
+  void add(const RunState& state, const StageSet& needed, const Stamp& now, const Event& event);
+  void add(const Stamp& now, const sim::Fault& fault);
+  /// Counts steps in which no bundle ran, and looks for anything that is due later still.
+  void review(const RunState& state, const Stamp& now);
+
+  bool suspicious() const;
+  Micros stretch_us() const { return stretch_us_; }
+  /// What the spell comes to, if it has gone on long enough since the last fault ended.
+  Pattern pattern(const Stamp& now) const;
+
+  const Stamp& since() const { return since_; }
+  std::uint64_t rounds() const { return rounds_; }
+  /// Some hundreds of rounds ago.
+  const Stamp& settled() const { return settled_; }
+
+ private:
+  void count_rounds(const Stamp& now, std::uint64_t rounds);
+  /// Returns whether the spell has not seen it before.
+  bool note(Place place, std::uint64_t digest);
+  static bool shows_progress(const RunState& state, const StageSet& needed, const Event& event);
+  bool long_enough(const Stamp& now) const;
+
+  Stamp since_{};
+  Stamp settled_{};
+  Stamp next_settled_{};
+  sim::Step last_round_step_ = 0;
+  Micros faults_end_us_ = 0;
+  Micros stretch_us_ = 0;
+  bool awaits_wakeup_ = false;
+
+  std::uint64_t rounds_ = 0;
+  // Each is the value of `rounds_` at the last such thing, or 0.
+  std::uint64_t fault_round_ = 0;
+  std::uint64_t novel_round_ = 0;
+  std::uint64_t busy_round_ = 0;  ///< New state, or one more sleep within a bundle.
+  std::uint64_t watermark_round_ = 0;
+  std::unordered_set<std::uint64_t> digests_{};
+};
+
+}  // namespace lowtide::replay

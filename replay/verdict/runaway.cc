@@ -1,0 +1,59 @@
+#include "lowtide/replay/verdict/runaway.h"
+
+#include "lowtide/replay/verdict/thresholds.h"
+
+namespace lowtide::replay {
+namespace {
+
+/// Suspicion comes early, so that most of the rounds are run without faults.
+Runaway::Kind after_rounds(std::uint64_t rounds, std::uint64_t limit, Runaway::Kind kind) {
+  if (rounds >= limit) return kind;
+  return rounds >= limit / 4 ? Runaway::Kind::kSuspect : Runaway::Kind::kNone;
+}
+
+}  // namespace
+
+Runaway::Kind Runaway::kind_of_split(const Work& work, const RunState& state) {
+  using namespace threshold;
+  const auto& split = std::get<OpenSplit>(work.what);
+  if (!split.progress.advanced || state.stages()[work.place.stage].scripted) return Kind::kNone;
+  if (grace_rounds_ != 0) {
+    --grace_rounds_;
+    return Kind::kNone;
+  }
+  const SplitHistory& history = split.history;
+  const std::uint64_t rounds = state.drain()
+                                   ? std::min(history.claiming_rounds, history.draining_rounds)
+                                   : history.claiming_rounds;
+  const Reach reach = reach_of(split);
+  if (reach == Reach::kNear) return Kind::kNone;
+  if (reach == Reach::kFar) return after_rounds(rounds, kUnknownEndRounds, Kind::kLongSource);
+
+  const bool ends = must_end(work, state);
+  const bool missed_drain = state.drain() && !split.truncated;
+  std::uint64_t limit = kUnknownEndRounds;
+  if (reach == Reach::kAstronomical || missed_drain) {
+    limit = ends ? kMustEndRounds : kEndlessStreamRounds;
+  }
+  return after_rounds(rounds, limit, ends ? Kind::kUnstoppedSource : Kind::kEndlessStream);
+}
+
+bool Runaway::add(const RunState& state, const StageSet& needed, const Event& event) {
+  const Work* work = nullptr;
+  Kind found = Kind::kNone;
+  if (const auto* timer = std::get_if<event::TimerSet>(&event)) {
+    work = state.find(timer->work);
+    found = after_rounds(std::get<OpenTimer>(work->what).unbounded_rounds, threshold::kTimerRounds,
+                         Kind::kTimerLoop);
+  } else if (const auto* split = std::get_if<event::SplitQueued>(&event)) {
+    work = state.find(split->work);
+    found = kind_of_split(*work, state);
+  }
+  if (found == Kind::kNone || !needed[work->place.stage] || found < kind(state)) return false;
+  const bool graver = found > kind_;
+  culprit_ = work->id;
+  kind_ = found;
+  return graver;
+}
+
+}  // namespace lowtide::replay

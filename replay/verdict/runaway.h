@@ -1,0 +1,44 @@
+// Watches for work that makes progress and yet will never be done: a timer that keeps setting
+// itself, or a restriction with no end in reach.
+#pragma once
+
+#include "lowtide/replay/state/topology.h"
+
+namespace lowtide::replay {
+
+class Runaway {
+ public:
+  /// In order of gravity.
+  enum class Kind : std::uint8_t {
+    kNone,
+    kSuspect,
+    kLongSource,     ///< It will end, or may, but not within a default budget.
+    kEndlessStream,  ///< Nothing says that it must end.
+    kUnstoppedSource,
+    kTimerLoop,
+  };
+
+  /// Call it once `state` has the event. Returns whether matters have become graver.
+  bool add(const RunState& state, const StageSet& needed, const Event& event);
+  /// Gives sources a fresh start, as after an order to drain.
+  void reprieve() {
+    culprit_ = kNoWork;
+    kind_ = Kind::kNone;
+    grace_rounds_ = kGraceRounds;
+  }
+
+  /// The gravest case, or null.
+  const Work* culprit(const RunState& state) const { return state.find(culprit_); }
+  Kind kind(const RunState& state) const { return culprit(state) != nullptr ? kind_ : Kind::kNone; }
+
+ private:
+  static constexpr std::uint64_t kGraceRounds = 500;
+
+  Kind kind_of_split(const Work& work, const RunState& state);
+
+  WorkId culprit_ = kNoWork;
+  Kind kind_ = Kind::kNone;
+  std::uint64_t grace_rounds_ = 0;
+};
+
+}  // namespace lowtide::replay
