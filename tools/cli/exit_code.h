@@ -14,6 +14,7 @@ enum class ExitCode : std::uint8_t {
   kUnsupported = 5,
   kDiverged = 6,
   kBug = 70,
+  kCannotTell = 125,  ///< Of a tolerant replay alone: `git bisect run` skips the commit.
 };
 
 constexpr ExitCode exit_code(replay::Verdict verdict) {

@@ -1,0 +1,164 @@
+// `lowtide shrink`: the smallest run that fails as a recorded one did.
+#include "lowtide/replay/search/shrink.h"
+
+#include <fmt/format.h>
+
+#include "lowtide/replay/search/decisions.h"
+#include "lowtide/replay/text/describe.h"
+#include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/cli/summary.h"
+#include "lowtide/tools/rerun/recorded_run.h"
+
+namespace lowtide::tools {
+namespace {
+
+/// A run of a program costs a process. A run of a scenario costs about a millisecond.
+constexpr std::uint64_t kUsualRunsOfAProgram = 300;
+
+Json run_size_json(const replay::RunSize& size) {
+  return Json::object()
+      .set("faults", size.faults)
+      .set("choices", size.choices)
+      .set("deviations", size.deviations)
+      .set("records", size.records ? Json(*size.records) : Json())
+      .set("workers", size.workers)
+      .set("steps", size.steps);
+}
+
+Text shrinkage_text(const replay::RunSize& before, const replay::RunSize& after) {
+  Text text;
+  const auto row = [&](std::string_view name, std::uint64_t was, std::uint64_t is) {
+    text.field(name, fmt::format("{} -> {}", was, is));
+  };
+  row("faults", before.faults, after.faults);
+  row("choices", before.choices, after.choices);
+  row("deviations", before.deviations, after.deviations);
+  if (before.records && after.records) row("records", *before.records, *after.records);
+  row("workers", before.workers, after.workers);
+  row("steps", before.steps, after.steps);
+  return text;
+}
+
+Text variation_text(const replay::Variation& variation) {
+  if (variation.decisions.empty()) {
+    return Text().field("needs", "no fault, no race and no choice of the runner's");
+  }
+  Text text;
+  text.field("needs", fmt::format("{}", fmt::join(variation.decisions, "\n")));
+  std::vector<std::string> lines;
+  for (const replay::Blame& suspect : variation.suspects) {
+    lines.push_back(suspect.transform + ": " + suspect.detail);
+  }
+  if (!lines.empty()) text.field("look at", fmt::format("{}", fmt::join(lines, "\n")));
+  return text;
+}
+
+class ShrinkCommand : public Subcommand {
+ public:
+  Help help() const override {
+    return {
+        "shrink",
+        "Cut a recorded failure down to the faults, choices and records that it needs",
+        {"lowtide shrink hang.ltr", "lowtide shrink hang.ltr --scenario tests/regression.yaml"}};
+  }
+
+  void declare(Syntax& syntax) override {
+    syntax.argument("FILE", path_, "A recording. One of a Beam program runs that program");
+    syntax.text(
+        "-o,--out", "FILE", recording_,
+        "Where to record the smaller run (NAME.shrunk.ltr); a .yaml is taken for --scenario");
+    syntax.text("--scenario", "FILE", scenario_,
+                "Where to write the smaller run as a scenario (NAME.shrunk.yaml)");
+    syntax.number("--runs", most_runs_, "Give up after this many runs (5000; 300 of a program)", 1);
+  }
+
+  ExitCode execute(Console& console, const Frontends& frontends) override {
+    RecordedRun run(path_, console, frontends);
+    choose_outputs(run);
+    const replay::Replayed replayed = run.replay();
+    if (replayed.divergence) return run.report_divergence(console, replayed);
+    if (!replay::has_failed(replayed.outcome)) {
+      console.print(
+          outcome_text(replayed.outcome).field("shrink", "there is no failure to shrink"));
+      console.result(outcome_json(replayed.outcome).set("recording", {}).set("scenario", {}));
+      return exit_code(replayed.outcome.verdict);
+    }
+    const replay::Shrunk shrunk = replay::shrink(run.spec(), run.runner(), options_for(run));
+    run.record(shrunk.spec, recording_);
+    if (!scenario_.empty()) {
+      write_output(scenario_, run.frontend().write_out(shrunk.spec).value(), run.inputs());
+    }
+    report(console, run, shrunk);
+    return exit_code(shrunk.outcome.verdict);
+  }
+
+ private:
+  void choose_outputs(const RecordedRun& run) {
+    const bool writable = run.frontend().write_out(run.spec()).has_value();
+    if (scenario_.empty() && (recording_.ends_with(".yaml") || recording_.ends_with(".yml"))) {
+      scenario_.swap(recording_);
+    }
+    if (!writable && !scenario_.empty()) {
+      throw InputError(scenario_ + ": only a run of a scenario can be written as a scenario");
+    }
+    if (writable && scenario_.empty()) scenario_ = run.sibling(".shrunk.yaml");
+    if (recording_.empty()) recording_ = run.sibling(".shrunk.ltr");
+    if (recording_ == scenario_) throw InputError(scenario_ + ": cannot take both outputs");
+    check_output(recording_, run.inputs());
+    if (writable) check_output(scenario_, run.inputs());
+  }
+
+  replay::ShrinkOptions options_for(const RecordedRun& run) const {
+    scenarios::Frontend& frontend = run.frontend();
+    replay::ShrinkOptions options;
+    if (run.spec().input.kind == "beam") options.most_runs = kUsualRunsOfAProgram;
+    if (most_runs_) options = {*most_runs_, std::numeric_limits<sim::Step>::max()};
+    options.smaller = [&frontend](const replay::Input& input) { return frontend.smaller(input); };
+    options.count_records = [&frontend](const replay::Input& input) {
+      return frontend.count_records(input);
+    };
+    return options;
+  }
+
+  void report(Console& console, const RecordedRun& run, const replay::Shrunk& shrunk) const {
+    const replay::Outcome& outcome = shrunk.outcome;
+    Text text;
+    text.add(replay::name_of(outcome.verdict), style_of(outcome.verdict))
+        .line(fmt::format(": shrunk in {}{}", replay::format_count(shrunk.runs, "run"),
+                          shrunk.budget_spent ? "; more --runs may cut it further" : ""));
+    if (!outcome.blame.empty()) {
+      text.field("cause", outcome.blame[0].transform + ": " + outcome.blame[0].cause);
+    }
+    text.append(shrinkage_text(shrunk.before, shrunk.after))
+        .append(variation_text(shrunk.variation))
+        .field("recording", recording_);
+    if (!scenario_.empty()) text.field("scenario", scenario_);
+    text.field("reproduce", scenario_.empty() ? run.command("replay", {recording_})
+                                              : run.command("run", {scenario_}));
+    console.print(text);
+
+    std::vector<replay::Blame> blame = outcome.blame;
+    if (outcome.verdict == replay::Verdict::kWrong) {
+      blame.insert(blame.end(), shrunk.variation.suspects.begin(), shrunk.variation.suspects.end());
+    }
+    console.result(outcome_json(outcome)
+                       .set("blame", blame_json(blame))
+                       .set("before", run_size_json(shrunk.before))
+                       .set("after", run_size_json(shrunk.after))
+                       .set("needs", Json::array_of(shrunk.variation.decisions))
+                       .set("runs", shrunk.runs)
+                       .set("recording", recording_)
+                       .set("scenario", scenario_.empty() ? Json() : Json(scenario_)));
+  }
+
+  std::string path_;
+  std::string recording_;
+  std::string scenario_;
+  std::optional<std::uint64_t> most_runs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> shrink_command() { return std::make_unique<ShrinkCommand>(); }
+
+}  // namespace lowtide::tools
