@@ -29,3 +29,5 @@ set_target_properties(lowtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BIN
 if(LOWTIDE_BENCHMARKS)
   add_subdirectory(bench)
 endif()
+
+include(view/page.cmake)

@@ -104,6 +104,8 @@ class RunState final : public TraceSink {
   const Work* find(WorkId id) const;
   /// By stage, then lowest hold first. It sorts, so do not call it for every event.
   std::vector<const Work*> open_work() const;
+  /// The same without sorting. Nothing that decides a run may depend on its order.
+  const std::unordered_map<WorkId, Work>& unordered_work() const { return work_; }
 
  private:
   struct Applier;

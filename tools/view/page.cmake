@@ -1,0 +1,24 @@
+# Builds the page of `lowtide view` into the program, with the Chart.js that is installed here.
+find_file(LOWTIDE_CHART_JS NAMES chart.umd.min.js chart.umd.js chart.min.js
+  PATHS /usr/share/javascript/chart.js REQUIRED
+  DOC "The browser build of Chart.js 3 or later, as in Debian's libjs-chart.js")
+
+block(SCOPE_FOR VARIABLES)
+  function(read_part variable)
+    foreach(path IN LISTS ARGN)
+      cmake_path(ABSOLUTE_PATH path BASE_DIRECTORY "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+      file(READ "${path}" text)
+      string(APPEND all "${text}\n")
+    endforeach()
+    set(${variable} "${all}" PARENT_SCOPE)
+  endfunction()
+
+  read_part(library "${LOWTIDE_CHART_JS}")
+  read_part(style page/style.css)
+  read_part(script page/dom.js page/graph.js page/chart.js page/panels.js page/main.js)
+  read_part(page page/index.html)
+  string(CONFIGURE "${page}" page @ONLY)
+  configure_file(view/page_template.cc.in page_template.cc @ONLY)
+endblock()
+target_sources(lowtide_tools PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page_template.cc")

@@ -1,0 +1,107 @@
+// The stages in rows, each below all that it reads from, coloured by output watermark.
+
+const BOX = { height: 42, gapX: 14, gapY: 20, narrowest: 124, widest: 250 };
+
+/** Rows of cells. An edge that passes a row gets a thin cell there, so that it crosses no box. */
+function arrange(stages) {
+  const depths = [];
+  const readers = stages.map(() => []);
+  stages.forEach((stage, id) => {
+    const above = [...stage.inputs, ...stage.sides];
+    above.forEach((from) => readers[from].push(id));
+    depths.push(Math.max(-1, ...above.map((from) => depths[from])) + 1);
+  });
+  for (let id = stages.length - 1; id >= 0; id--) {
+    if (readers[id].length > 0) depths[id] = Math.min(...readers[id].map((to) => depths[to])) - 1;
+  }
+  const rows = [];
+  const addCell = (depth, cell) => ((rows[depth] ??= []).push(cell), cell);
+  const boxes = stages.map((_, id) => addCell(depths[id], { id, above: [] }));
+  const trails = boxes.map((box) => [box]);
+  const edges = [];
+  stages.forEach((stage, id) => {
+    [...stage.inputs, ...stage.sides].forEach((from, index) => {
+      const trail = trails[from];
+      const length = depths[id] - depths[from];
+      while (trail.length < length) {
+        trail.push(addCell(depths[from] + trail.length, { above: [trail.at(-1)] }));
+      }
+      boxes[id].above.push(trail[length - 1]);
+      edges.push({ from: trail[length - 1], to: boxes[id], side: index >= stage.inputs.length });
+    });
+  });
+  for (const trail of trails) {
+    trail.slice(1).forEach((to, index) => edges.push({ from: trail[index], to }));
+  }
+  return { rows, boxes, edges };
+}
+
+/** Gives each cell its centre. Returns the width of a box and of the whole. */
+function place(rows, available) {
+  const isBox = (cell) => cell.id !== undefined;
+  const fitting = rows.map((row) => (available - row.length * BOX.gapX) / row.filter(isBox).length);
+  const box = Math.max(BOX.narrowest, Math.min(BOX.widest, ...fitting));
+  const span = (cell) => (isBox(cell) ? box : 0) + BOX.gapX;
+  const rowSpan = (row) => row.reduce((sum, cell) => sum + span(cell), 0);
+  const width = Math.max(...rows.map(rowSpan));
+  const pull = (cell) =>
+    cell.above.reduce((sum, above) => sum + above.x, 0) / cell.above.length || width;
+  rows.forEach((row, depth) => {
+    let left = (width - rowSpan(row)) / 2;
+    for (const cell of row.sort((a, b) => pull(a) - pull(b))) {
+      cell.x = left + span(cell) / 2;
+      cell.y = 4 + depth * (BOX.height + BOX.gapY);
+      left += span(cell);
+    }
+  });
+  return { box, width };
+}
+
+function drawEdges(edges) {
+  const SVG = "http://www.w3.org/2000/svg";
+  const svg = document.createElementNS(SVG, "svg");
+  for (const { from, to, side } of edges) {
+    const path = svg.appendChild(document.createElementNS(SVG, "path"));
+    const top = from.y + BOX.height;
+    const middle = (top + to.y) / 2;
+    const through = to.id === undefined ? `v${BOX.height}` : "";
+    path.setAttribute("d", `M${from.x},${top}C${from.x},${middle} ${to.x},${middle} ${to.x},${to.y}${through}`);
+    if (side) path.classList.add("side");
+  }
+  return svg;
+}
+
+class PipelineGraph {
+  constructor(job, onSelect) {
+    this.job = job;
+    const { rows, boxes, edges } = arrange(job.stages);
+    const { box, width } = place(rows, byId("graph").clientWidth - 18);
+    this.buttons = job.stages.map((stage, id) => {
+      const button = element("button", "", element("b", "", stage.label), element("span"));
+      button.title = [`${stage.label} (${stage.kind})`, ...stage.members].join("\n");
+      button.style.cssText =
+        `left:${boxes[id].x - box / 2}px;top:${boxes[id].y}px;width:${box}px;height:${BOX.height}px`;
+      button.onclick = () => onSelect(id);
+      return button;
+    });
+    const board = element("div", "board", drawEdges(edges), ...this.buttons);
+    const height = rows.length * (BOX.height + BOX.gapY) - BOX.gapY + 8;
+    board.style.cssText = `width:${width}px;height:${height}px`;
+    byId("graph").replaceChildren(board);
+    const blamed = boxes[job.stages.findIndex((stage) => stage.blamed)];
+    if (blamed) byId("graph").scrollTo(blamed.x - box, blamed.y - byId("graph").clientHeight / 2);
+  }
+
+  show(frame, selected) {
+    frame.stages.forEach((state, id) => {
+      const button = this.buttons[id];
+      const height = this.job.scale.heightOf(state.output);
+      const colour = height === INFINITE.below ? "waiting" : height === INFINITE.above ? "complete" : "moving";
+      button.className = `stage ${colour}${this.job.stages[id].blamed ? " blamed" : ""}`;
+      button.style.setProperty("--progress", `${100 * Math.max(0, Math.min(1, height))}%`);
+      button.setAttribute("aria-pressed", id === selected);
+      const pending = state.pending > 0 ? ` · ${state.pending.toLocaleString("en")} pending` : "";
+      button.lastChild.textContent = `${state.inputText} → ${state.outputText}${pending}`;
+    });
+  }
+}

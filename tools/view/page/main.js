@@ -1,0 +1,87 @@
+// Unpacks the run, and keeps every part of the page at the same step.
+
+function loadRun() {
+  const run = JSON.parse(byId("run").textContent);
+  const text = (number) => run.texts[number];
+  const snapshots = run.snapshots.map(([output, inputText, outputText, pending, trouble, holds]) => ({
+    output, pending, inputText: text(inputText), outputText: text(outputText), trouble: text(trouble),
+    holds: holds.map(([at, binding, owner, where, since]) =>
+      ({ at: text(at), binding, owner: text(owner), place: text(where), since })),
+  }));
+  for (const job of run.jobs) job.frames = [];
+  run.frames = run.frames.map(([step, us, stamp, job, state, happened, stages]) => ({
+    step, us, text: stamp, job: run.jobs[job], state: text(state), happened: happened.map(text),
+    stages: stages.map((number) => snapshots[number]),
+  }));
+  for (const frame of run.frames) frame.job.frames.push(frame);
+  run.marks.sort((a, b) => a.step - b.step);
+  for (const job of run.jobs) {
+    job.scale = new WatermarkScale(job.frames);
+    job.marks = run.marks.filter(({ step }) => job.frames[0].step <= step && step <= job.frames.at(-1).step);
+  }
+  const blamed = run.outcome?.blame[0]?.transform;
+  for (const stage of run.jobs.at(-1).stages) {
+    stage.blamed = stage.label === blamed || stage.members.includes(blamed);
+  }
+  return run;
+}
+
+class Page {
+  constructor(run) {
+    this.run = run;
+    showVerdict(run);
+    listMarks(run, (step) => this.seek(step));
+    if (run.sampled) byId("sampling").textContent = `sampled at ${counted(run.frames.length, "step")}`;
+    const slider = byId("slider");
+    slider.max = run.frames.length - 1;
+    slider.oninput = byId("axis").onchange = () => this.show();
+    slider.onchange = () => this.goTo(slider.valueAsNumber);
+    byId("back").onclick = () => this.goTo(slider.valueAsNumber - 1);
+    byId("forward").onclick = () => this.goTo(slider.valueAsNumber + 1);
+    window.onhashchange = () => this.followAddress();
+    this.followAddress();
+  }
+
+  /** "#step=12" asks for a step. Otherwise the page opens at the end. */
+  followAddress() {
+    const asked = /^#step=(\d+)$/.exec(location.hash);
+    byId("slider").value = this.frameAt(asked ? Number(asked[1]) : Infinity);
+    this.show();
+  }
+
+  frameAt(step) {
+    return Math.max(0, this.run.frames.findLastIndex((frame) => frame.step <= step));
+  }
+
+  seek(step) {
+    this.goTo(this.frameAt(step));
+  }
+
+  goTo(index) {
+    byId("slider").value = index;
+    history.replaceState(null, "", `#step=${this.show().step}`);
+  }
+
+  select(id) {
+    this.selected = id === this.selected ? undefined : id;
+    this.show();
+  }
+
+  show() {
+    const frame = this.run.frames[byId("slider").valueAsNumber];
+    if (frame.job !== this.job) {
+      this.job = frame.job;
+      this.selected = undefined;
+      showFacts(this.run, this.job);
+      this.graph = new PipelineGraph(this.job, (id) => this.select(id));
+      this.chart = new WatermarkChart(this.job, (step) => this.seek(step));
+    }
+    this.graph.show(frame, this.selected);
+    this.chart.show(frame, this.selected, byId("axis").value);
+    showHolds(this.job, frame, this.selected);
+    showMoment(this.run, frame);
+    return frame;
+  }
+}
+
+new Page(loadRun());

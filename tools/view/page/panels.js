@@ -1,0 +1,73 @@
+// The parts of the page that are words: the verdict, the holds, the faults and the step's events.
+
+function showVerdict(run) {
+  const { outcome } = run;
+  const verdict = outcome?.verdict ?? "unfinished";
+  byId("verdict").textContent = outcome?.grade ? `${verdict}: ${outcome.grade}` : verdict;
+  byId("verdict").className = verdict;
+  byId("input").textContent = run.input;
+  document.title = `${verdict}: ${run.input} · Lowtide`;
+  if (!outcome) {
+    byId("blame").append(element("p", "faint", "The recording stops before the run has ended."));
+    return;
+  }
+  for (const { cause, transform, detail } of outcome.blame) {
+    byId("blame").append(element("p", "", element("span", "cause", cause),
+      transform && " in ", element("b", "", transform), detail && `: ${detail}`));
+  }
+  const asides = [...outcome.evidence, outcome.blame[0]?.advice].filter(Boolean);
+  byId("blame").append(...asides.map((text) => element("p", "faint", text)));
+}
+
+function showFacts(run, job) {
+  byId("facts").textContent = [
+    `seed ${run.seed}`,
+    run.jobs.length > 1 && `job ${run.jobs.indexOf(job) + 1} of ${run.jobs.length}`,
+    job.mode,
+    counted(job.workers, "worker"),
+    run.outcome && `digest ${run.outcome.digest}`,
+  ].filter(Boolean).join(" · ");
+}
+
+function wideRow(label, className, text) {
+  const cell = element("td", className, text);
+  cell.colSpan = 4;
+  return element("tr", "", element("td", "", label), cell);
+}
+
+function holdRows(stage, state) {
+  const rows = state.holds.map((hold, index) => {
+    const cells = [index === 0 ? stage.label : "", hold.at, hold.owner, hold.place, `step ${hold.since}`];
+    return element("tr", hold.binding ? "binding" : "", ...cells.map((text) => element("td", "", text)));
+  });
+  const more = state.pending - state.holds.length;
+  if (more > 0) rows.push(wideRow("", "faint", `and ${more.toLocaleString("en")} more, none earlier`));
+  if (state.trouble) rows.push(wideRow(rows.length > 0 ? "" : stage.label, "trouble", state.trouble));
+  return rows;
+}
+
+function showHolds(job, frame, selected) {
+  const rows = job.stages.flatMap((stage, id) =>
+    selected === undefined || id === selected ? holdRows(stage, frame.stages[id]) : []);
+  if (rows.length === 0) rows.push(wideRow("", "faint", "Nothing is pending."));
+  byId("holds").replaceChildren(...rows);
+  byId("filter").textContent = selected === undefined
+    ? "shaded ones are holding a watermark back" : `in ${job.stages[selected].label} only`;
+}
+
+function listMarks(run, onSeek) {
+  const shown = run.marks.filter((mark) => mark.kind === "fault").length;
+  byId("fault-count").textContent = (shown < run.faults ? `${shown} of ` : "") + counted(run.faults, "fault");
+  for (const mark of run.marks) {
+    mark.button = element("button", "", element("span", "faint", `step ${mark.step}`),
+      element("span", mark.kind, mark.text.replace(/^fault: /, "")));
+    mark.button.onclick = () => onSeek(mark.step);
+    byId("marks").append(mark.button);
+  }
+}
+
+function showMoment(run, frame) {
+  byId("moment").replaceChildren(`${frame.text} · `, element("b", "", frame.state));
+  byId("happened").replaceChildren(...frame.happened.map((line) => element("li", "", line)));
+  for (const mark of run.marks) mark.button.className = mark.step > frame.step ? "future" : "";
+}

@@ -1,0 +1,64 @@
+#include "lowtide/tools/view/snapshot.h"
+
+#include <fmt/core.h>
+
+#include "lowtide/replay/state/work_text.h"
+#include "lowtide/replay/text/describe.h"
+
+namespace lowtide::tools {
+namespace {
+
+constexpr std::size_t kHoldsShownPerStage = 4;
+
+void keep_if_among_lowest(std::vector<const replay::Work*>& lowest, const replay::Work& work) {
+  const auto lower = [](const replay::Work* a, const replay::Work* b) {
+    return std::tie(a->hold, a->id) < std::tie(b->hold, b->id);
+  };
+  if (lowest.size() == kHoldsShownPerStage) {
+    if (!lower(&work, lowest.back())) return;
+    lowest.pop_back();
+  }
+  lowest.insert(std::upper_bound(lowest.begin(), lowest.end(), &work, lower), &work);
+}
+
+std::string trouble_in(const replay::StageState& stage, const replay::RunState& state) {
+  for (const replay::PlaceState& place : stage.places) {
+    if (place.failures > 0) {
+      return fmt::format("{} in a row: {}", replay::format_count(place.failures, "failed bundle"),
+                         replay::printable(place.failure.message, 100));
+    }
+    if (place.waiting.wait == event::Wait::kBackPressure) return "held back by a full queue";
+    if (place.waiting.wait == event::Wait::kSideInput) {
+      return fmt::format("waits for side input {} in window {}",
+                         replay::label_of(place.waiting.side_stage, state.stages()),
+                         replay::format_window(place.waiting.side_window));
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+std::vector<StageSnapshot> snapshot_stages(const replay::RunState& state) {
+  std::vector<StageSnapshot> snapshots(state.stages().size());
+  std::vector<std::vector<const replay::Work*>> lowest(snapshots.size());
+  for (const auto& [id, work] : state.unordered_work()) {
+    ++snapshots[work.place.stage].pending;
+    keep_if_among_lowest(lowest[work.place.stage], work);
+  }
+  for (StageId id = 0; id < snapshots.size(); ++id) {
+    const replay::StageState& stage = state.stage(id);
+    StageSnapshot& snapshot = snapshots[id];
+    snapshot.input = stage.input.value;
+    snapshot.output = stage.output.value;
+    snapshot.trouble = trouble_in(stage, state);
+    for (const replay::Work* work : lowest[id]) {
+      const bool binding = work->hold < kPlusInfinity && work->hold <= stage.at(work->edge()).value;
+      snapshot.holds.push_back({work->hold, binding, describe(*work, state),
+                                describe_shard(work->place.shard, state), work->since.step});
+    }
+  }
+  return snapshots;
+}
+
+}  // namespace lowtide::tools
