@@ -4,4 +4,4 @@ find_package(yaml-cpp REQUIRED)
 lowtide_part(scenarios)
 target_link_libraries(lowtide_scenarios
   PUBLIC lowtide::engine lowtide::replay
-  PRIVATE fmt::fmt yaml-cpp)
+  PRIVATE fmt::fmt yaml-cpp ${XXHASH_LIBRARY})

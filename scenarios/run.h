@@ -6,12 +6,14 @@
 
 namespace lowtide::scenarios {
 
+using RecordsByName = std::map<std::string, std::vector<Record>>;
+
 /// The run that a scenario asks for by itself, with no `input`.
 replay::RunSpec spec_of(const Scenario& scenario);
 
-/// The plan, drain, cancel, until and budget are the spec's, not the scenario's. The sink may be
-/// null. Throws InputError.
+/// The plan, drain, cancel, until and budget are the spec's, not the scenario's. If there are
+/// `results`, they get each sink's records. Throws InputError.
 replay::Outcome run_scenario(const Scenario& scenario, const replay::RunSpec& spec,
-                             replay::TraceSink* sink = nullptr);
+                             replay::TraceSink* sink = nullptr, RecordsByName* results = nullptr);
 
 }  // namespace lowtide::scenarios

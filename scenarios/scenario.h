@@ -13,6 +13,7 @@ namespace lowtide::scenarios {
 struct Port {
   std::string transform{};
   std::uint32_t output = 0;  ///< 1 is a filter's "rest" or an expand's "started".
+  int line = 0;              ///< For messages; 0 if it comes from no file.
 };
 
 struct Transform {
@@ -20,7 +21,7 @@ struct Transform {
   Kind kind{};
   std::vector<Port> inputs{};  ///< Flattened. A source has none.
   std::optional<Port> side{};
-  int line = 0;  ///< For messages; 0 if it comes from no file.
+  int line = 0;
 };
 
 /// A record that a sink must get. Parts that are not given may be anything.
@@ -45,6 +46,9 @@ struct Scenario {
   std::string description{};
   std::vector<Transform> pipeline{};  ///< Each after all that it reads from.
   JobOptions options{};               ///< Without `until`, which is by name.
+  /// Whether `options.end_timers` was asked for. If not, a sweep may vary it where nothing that the
+  /// scenario expects depends on it.
+  bool end_timers_given = false;
   sim::Plan plan{};
   std::optional<sim::Moment> drain{};
   std::optional<sim::Moment> cancel{};

@@ -127,10 +127,10 @@ Stream Stream::combine(const std::string& name, const Combiner& combiner) const 
       .par_do(name + "/merge", merge);
 }
 
-void Stream::sink(std::string name, bool assertion) const {
+Stream Stream::sink(std::string name, bool assertion) const {
   const Code publish = [](const Record& record, Context& out) { out.bundle().publish(record); };
-  then({.info = {.label = std::move(name), .assertion = assertion},
-        .make_processor = publish.processors({})});
+  return then({.info = {.label = std::move(name), .assertion = assertion},
+               .make_processor = publish.processors({})});
 }
 
 Stream Pipeline::impulse(std::string name) { return root().flatten(std::move(name)); }

@@ -44,7 +44,7 @@ class Stream {
   Stream combine(const std::string& name, const Combiner& combiner) const;
 
   /// Publishes the records. With `assertion`, the job counts as waiting for them to be complete.
-  void sink(std::string name, bool assertion = false) const;
+  Stream sink(std::string name, bool assertion = false) const;
 
   /// Any other stage. Its inputs, and whether it is in the global window, are filled in.
   Stream then(Stage stage) const;
@@ -73,6 +73,7 @@ class Pipeline {
 
   /// A stage added to this stream gets one impulse.
   Stream root() { return Stream(*graph_); }
+  const Graph& graph() const { return *graph_; }
   Graph build() const { return *graph_; }
 
  private:

@@ -15,8 +15,6 @@ namespace {
 
 using replay::Verdict;
 
-/// Every job gets them, so that a run is the same whether or not its plan could draw a rescale.
-constexpr std::uint32_t kSpareWorkers = 2;
 /// A caller that waits this often on a job that cannot run is polling it, and needs a verdict.
 constexpr std::uint32_t kMostIdleWaits = 1000;
 constexpr ChoiceSite kEndTimersSite("end-timers");

@@ -9,6 +9,9 @@
 
 namespace lowtide::scenarios {
 
+/// Every job gets them, so that a run is the same whether or not its plan could draw a rescale.
+inline constexpr std::uint32_t kSpareWorkers = 2;
+
 /// Stands between a node and the simulator: gets the node's true runtime, event sink and main
 /// function, and calls the last with whatever it likes.
 using NodeWrapper = std::function<void(Runtime&, EventSink&,

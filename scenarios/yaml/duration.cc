@@ -10,7 +10,7 @@ namespace {
 
 struct TimeUnit {
   Micros span_us;
-  std::array<std::string_view, 5> names;  ///< The first is the one that is written.
+  std::array<std::string_view, 5> names;
 };
 
 constexpr std::array<TimeUnit, 6> kTimeUnits = {{
@@ -116,18 +116,6 @@ Micros parse_duration(std::string_view text) {
   const Micros span_us = parser.parse();
   if (span_us < 0) parser.refuse("it must not be negative");
   return span_us;
-}
-
-std::string format_duration(Micros span_us) {
-  if (span_us == kForever) return "forever";
-  if (span_us == 0) return "0s";
-  std::string text = span_us < 0 ? "-" : "";
-  for (const TimeUnit& unit : kTimeUnits) {
-    const Micros count = span_us / unit.span_us;
-    if (count != 0) text += std::to_string(count < 0 ? -count : count) + std::string(unit.names[0]);
-    span_us %= unit.span_us;
-  }
-  return text;
 }
 
 }  // namespace lowtide::scenarios

@@ -13,7 +13,4 @@ Micros parse_signed_duration(std::string_view text);
 /// The same, but it refuses a negative span.
 Micros parse_duration(std::string_view text);
 
-/// Text such as "1h30m" that parses back to exactly this span.
-std::string format_duration(Micros span_us);
-
 }  // namespace lowtide::scenarios

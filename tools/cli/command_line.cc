@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "lowtide/scenarios/yaml/frontend.h"
 #include "lowtide/tools/cli/parser.h"
 #include "lowtide/tools/cli/summary.h"
 
@@ -42,7 +43,9 @@ int run_command_line(const std::vector<std::string>& arguments,
   std::optional<Console> console(json);
   ExitCode code = ExitCode::kOk;
   try {
+    const std::unique_ptr<scenarios::Frontend> yaml = scenarios::yaml_frontend();
     std::vector<scenarios::Frontend*> all = frontends;
+    all.push_back(yaml.get());
     code = parse_and_execute(arguments, Frontends(all), *console);
   } catch (const NeedsPython& error) {
     console.reset();  // Python must find stdout where it was.

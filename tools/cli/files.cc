@@ -1,37 +1,12 @@
-// Writing by rename.
 #include "lowtide/tools/cli/files.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cstring>
 #include <filesystem>
 
 #include "lowtide/engine/events/errors.h"
 
 namespace lowtide::tools {
-namespace {
-
-[[noreturn]] void refuse_output(const std::string& path, std::string_view cause) {
-  throw InputError(fmt::format("{}: cannot write it: {}", path, cause));
-}
-
-/// A device or a pipe, which a rename would destroy.
-bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::is_other(path, ignored);
-}
-
-/// Returns the error number, or 0.
-int write_new_file(const std::string& path, std::string_view content) {
-  const int fd = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (fd < 0) return errno;
-  const int error = write_all(fd, content) ? 0 : errno;
-  return close(fd) == 0 ? error : errno;
-}
-
-}  // namespace
 
 std::vector<std::string> files_of(const replay::Input& input) {
   const std::filesystem::path directory = input.directory;
@@ -44,49 +19,10 @@ std::vector<std::string> files_of(const replay::Input& input) {
   return paths;
 }
 
-void check_output(const std::string& path, const std::vector<std::string>& inputs) {
-  std::error_code error;
-  for (const std::string& input : inputs) {
-    if (std::filesystem::equivalent(path, input, error)) refuse_output(path, "it is an input");
-  }
-  if (std::filesystem::is_directory(path, error)) refuse_output(path, "it is a directory");
-  if (is_stream(path)) return;
-  const std::filesystem::path folder = std::filesystem::absolute(path, error).parent_path() / ".";
-  if (access(folder.c_str(), W_OK | X_OK) != 0) refuse_output(path, std::strerror(errno));
-}
-
-void write_output(const std::string& path, std::string_view content,
-                  const std::vector<std::string>& inputs) {
-  check_output(path, inputs);
-  if (is_stream(path)) {
-    if (const int error = write_new_file(path, content)) refuse_output(path, std::strerror(error));
-    return;
-  }
-  std::error_code unresolved;
-  std::string target = std::filesystem::weakly_canonical(path, unresolved);  // Keeps a symlink.
-  if (unresolved) target = path;
-  const std::string draft = fmt::format("{}.{}.tmp", target, getpid());
-  int error = write_new_file(draft, content);
-  if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
-  if (error != 0) {
-    unlink(draft.c_str());
-    refuse_output(path, std::strerror(error));
-  }
-}
-
 void make_folder(const std::string& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) throw InputError(fmt::format("{}: cannot make the folder: {}", path, error.message()));
-}
-
-bool write_all(int fd, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(fd, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return true;
 }
 
 }  // namespace lowtide::tools

@@ -1,25 +1,19 @@
-// Output files: each appears whole or not at all, and never in place of an input.
+// The files that commands read and write.
 #pragma once
 
 #include "lowtide/replay/run_spec.h"
+#include "lowtide/scenarios/output_file.h"
 
 namespace lowtide::tools {
+
+using scenarios::check_output;
+using scenarios::write_all;
+using scenarios::write_output;
 
 /// The input's own file, and the files that it depends on.
 std::vector<std::string> files_of(const replay::Input& input);
 
-/// Throws InputError if `path` is one of `inputs` under any name, or cannot be written. Call it
-/// before long work, and before opening a file that is written as it goes.
-void check_output(const std::string& path, const std::vector<std::string>& inputs);
-
-/// Checks `path` likewise, then writes beside it and renames. Throws InputError.
-void write_output(const std::string& path, std::string_view content,
-                  const std::vector<std::string>& inputs);
-
 /// With its parents, unless it is there. Throws InputError.
 void make_folder(const std::string& path);
-
-/// Returns false, with errno set, if not all of `bytes` could be written.
-bool write_all(int fd, std::string_view bytes);
 
 }  // namespace lowtide::tools
