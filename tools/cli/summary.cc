@@ -3,9 +3,27 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "lowtide/replay/text/describe.h"
 
 namespace lowtide::tools {
+namespace {
+
+/// Neighbours that differ only in their transform become one entry.
+std::vector<replay::Blame> joined_blame(const std::vector<replay::Blame>& all) {
+  std::vector<replay::Blame> joined;
+  for (const replay::Blame& blame : all) {
+    if (!joined.empty() && joined.back().cause == blame.cause && joined.back().detail == blame.detail) {
+      joined.back().transform += ", " + blame.transform;
+    } else {
+      joined.push_back(blame);
+    }
+  }
+  return joined;
+}
+
+}  // namespace
 
 std::string digest_text(std::uint64_t digest) { return replay::format_digest(digest); }
 
@@ -25,9 +43,9 @@ Style style_of(replay::Verdict verdict) {
 
 Text findings_text(const replay::Outcome& outcome) {
   Text text;
-  for (const replay::Blame& blame : outcome.blame) {
-    text.field(&blame == outcome.blame.data() ? "cause" : "also",
-               cause_text(blame) + "\n" + blame.detail);
+  const char* label = "cause";
+  for (const replay::Blame& blame : joined_blame(outcome.blame)) {
+    text.field(std::exchange(label, "also"), cause_text(blame) + "\n" + blame.detail);
   }
   for (const std::string& evidence : outcome.evidence) text.field("evidence", evidence);
   for (const std::string& note : outcome.notes) text.field("note", note);

@@ -7,11 +7,15 @@
 #include <filesystem>
 
 #include "lowtide/replay/format/writer.h"
+#include "lowtide/replay/search/shrink.h"
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/sweep/child.h"
 
 namespace lowtide::tools {
 namespace {
+
+/// Few enough that a sweep of a Beam program ends soon. `lowtide shrink` goes further.
+constexpr std::uint64_t kShrinkRuns = 150;
 
 /// A file that a forked process writes, and that takes its name only once that process is done.
 class Draft {
@@ -58,6 +62,15 @@ struct Retake {
   Draft log;
 };
 
+/// Its blame is the suspect transforms, and its evidence the decisions that the failure needs.
+Trial shrink_seed(const Subject& subject, std::uint64_t seed, const std::string& recording) {
+  const replay::Runner runner = std::bind_front(&scenarios::Frontend::run, subject.frontend);
+  const replay::Shrunk shrunk = replay::shrink(subject.spec_of(seed), runner, {.most_runs = kShrinkRuns});
+  replay::RecordingWriter writer(recording);
+  return {.code = exit_code(runner(shrunk.spec, &writer).verdict),
+          .outcome = {.blame = shrunk.variation.suspects, .evidence = shrunk.variation.decisions}};
+}
+
 }  // namespace
 
 void Keepsakes::record(std::vector<FailureGroup>& groups, std::uint32_t jobs) const {
@@ -81,6 +94,24 @@ void Keepsakes::record(std::vector<FailureGroup>& groups, std::uint32_t jobs) co
   run_in_processes({retakes.size(), work, take, go_on}, jobs);
 }
 
-void Keepsakes::shrink_first_wrong(std::vector<FailureGroup>& /*groups*/) const {}
+void Keepsakes::shrink_first_wrong(std::vector<FailureGroup>& groups) const {
+  const auto group = std::ranges::find(groups, ExitCode::kWrong, &FailureGroup::code);
+  if (group == groups.end() || !group->shrunk_recording.empty()) return;
+  const std::uint64_t seed = group->outcome.seed;
+  const Draft recording(fmt::format("{}-{}.shrunk.ltr", stem, seed), inputs);
+  const auto work = [&](std::uint64_t) { return encode_trial(shrink_seed(subject, seed, recording.path())); };
+  const auto take = [&](std::uint64_t, const Reply& reply) {
+    const Trial shrunk = decode_trial(reply, seed);
+    if (shrunk.code != ExitCode::kWrong) {
+      group->outcome.notes.emplace_back("it could not be shrunk, as it did not fail the same way again");
+      return true;
+    }
+    group->shrunk_recording = recording.publish();
+    group->needs = shrunk.outcome.evidence;
+    std::ranges::copy(shrunk.outcome.blame, std::back_inserter(group->outcome.blame));
+    return true;
+  };
+  run_in_processes({1, work, take, go_on}, 1);
+}
 
 }  // namespace lowtide::tools

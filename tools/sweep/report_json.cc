@@ -29,7 +29,7 @@ Json group_json(const FailureGroup& group) {
       .set("recording", text_or_null(group.recording))
       .set("output", text_or_null(group.log))
       .set("shrunk_recording", text_or_null(group.shrunk_recording))
-      .set("varied", Json::array_of(group.varied));
+      .set("needs", Json::array_of(group.needs));
 }
 
 Json tally_json(const Tally& tally) {
@@ -67,7 +67,7 @@ Json headline_json(const Report& report, std::uint64_t runs_digest) {
       .set("seed", first->outcome.seed)
       .set("digest", digest_text(first->outcome.digest))
       .set("blame", blame_json(first->outcome.blame))
-      .set("varied", Json::array_of(first->varied))
+      .set("needs", Json::array_of(first->needs))
       .set("reproduce", first->reproduce)
       .set("recording", text_or_null(first->recording));
 }
@@ -117,7 +117,7 @@ FailureGroup saved_group(const Saved& saved) {
           .recording = saved_text(saved.at("recording")),
           .log = saved_text(saved.at("output")),
           .shrunk_recording = saved_text(saved.at("shrunk_recording")),
-          .varied = saved.at("varied").get<std::vector<std::string>>()};
+          .needs = saved.at("needs").get<std::vector<std::string>>()};
 }
 
 Tally saved_tally(const Saved& saved) {

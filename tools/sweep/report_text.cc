@@ -76,9 +76,9 @@ Text group_text(const FailureGroup& group) {
                         group.outcome.seed));
   text.append(findings_text(group.outcome));
   if (!group.shrunk_recording.empty()) {
-    text.field("varied", group.varied.empty()
-                             ? "nothing: it fails with no fault, varied choice or race"
-                             : fmt::format("{}", fmt::join(group.varied, "\n")));
+    text.field("needs", group.needs.empty()
+                             ? "no fault, no race and no choice of the runner's"
+                             : fmt::format("{}", fmt::join(group.needs, "\n")));
     text.field("shrunk", group.shrunk_recording);
   }
   if (!group.recording.empty()) text.field("recording", group.recording);

@@ -17,7 +17,7 @@ struct FailureGroup {
   std::string log{};
   std::string shrunk_recording{};
   /// What the runner must vary for the failure to happen, once it has been shrunk.
-  std::vector<std::string> varied{};
+  std::vector<std::string> needs{};
 };
 
 /// Why not all the seeds ran. Each outranks those before it.

@@ -51,6 +51,18 @@ void leak_state_between_runs(Simulation& simulation) {
   simulation.run();
 }
 
+/// Its DoFn takes its first call for the only one, which a retry on the same instance proves wrong.
+void emit_only_once(Simulation& simulation) {
+  scenarios::Pipeline pipeline;
+  pipeline.impulse("Start")
+      .par_do("Once", [done = false](const Record&, scenarios::Context& out) mutable {
+        if (!std::exchange(done, true)) out.emit("", "x");
+      })
+      .sink("Out");
+  simulation.start(pipeline.build(), {});
+  if (simulation.run()->published.empty()) simulation.report(Verdict::kWrong, {"Out", "empty"});
+}
+
 class Sweeping : public CommandTest {
  protected:
   Sweeping() { frontends_ = {&programs_}; }
@@ -63,7 +75,7 @@ class Sweeping : public CommandTest {
   Programs programs_{{{"mixed", fail_now_and_then},
                       {"crashing", crash_at_five},
                       {"waiting", wait_at_six},
-                      {"leaking", leak_state_between_runs},
+                      {"once", emit_only_once}, {"leaking", leak_state_between_runs},
                       {"fine", [](Simulation&) {}},
                       {"blocked", [](Simulation&) { pause(); }}}};
 };
@@ -107,6 +119,15 @@ TEST_F(Sweeping, ThePrintedCommandRepeatsTheFailure) {
   std::istringstream command(report["reproduce"].get<std::string>());
   const std::vector<std::string> words(std::istream_iterator<std::string>{command}, {});
   EXPECT_EQ(json_of({words.begin() + 1, words.end()})["digest"], report["digest"]);
+}
+
+TEST_F(Sweeping, AWrongResultIsShrunkToWhatTheRunnerVariedAndWhere) {
+  const nlohmann::json report = json_of({"sweep", "once", "--seeds", "2000"});
+  ASSERT_EQ(report["verdict"], "wrong");
+  EXPECT_THAT(report["needs"].dump(), HasSubstr("fault: "));
+  EXPECT_THAT(report["blame"].dump(), HasSubstr(R"("transform":"Once")"));
+  EXPECT_EQ(lowtide({"replay", report["inputs"][0]["failures"][0]["shrunk_recording"]}).code, 1);
+  EXPECT_EQ(json_of({"sweep", "once", "--seeds", "2000", "--no-shrink"})["blame"].size(), 1U);
 }
 
 TEST_F(Sweeping, NamesStayTextInJunit) {
