@@ -7,6 +7,7 @@
 
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/text/describe.h"
+#include "lowtide/replay/text/values.h"
 #include "lowtide/scenarios/yaml/duration.h"
 
 namespace lowtide::tools {
@@ -45,8 +46,7 @@ void add_moment_words(std::vector<std::string>& words, const std::string& verb,
   if (!moment) return;
   const bool timed = moment->unit == MomentUnit::kTime;
   words.push_back("--" + verb + (timed ? "-at" : "-at-step"));
-  words.push_back(timed ? scenarios::format_duration(moment->value)
-                        : std::to_string(moment->value));
+  words.push_back(timed ? replay::format_duration(moment->value) : std::to_string(moment->value));
 }
 
 template <typename Enum>
@@ -117,7 +117,7 @@ std::vector<std::string> RunOptions::words() const {
   add_enum_words(words, "--retries", retries);
   if (budget.steps != 0) words.insert(words.end(), {"--max-steps", std::to_string(budget.steps)});
   if (budget.time_us != 0) {
-    words.insert(words.end(), {"--max-time", scenarios::format_duration(budget.time_us)});
+    words.insert(words.end(), {"--max-time", replay::format_duration(budget.time_us)});
   }
   return words;
 }
