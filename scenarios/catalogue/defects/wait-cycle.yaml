@@ -4,8 +4,7 @@ description: >-
 defect: wait-cycle
 pipeline:
   - {name: Prices, kind: sequence, count: 40, every: 1s}
-  - {name: Deal, kind: reshuffle}
-  - {name: Compare, kind: side-join, side: Prices}
+  - {name: Compare, kind: expand, count: 1, side: Prices}
   - {name: Out, kind: sink}
 cluster: {workers: 2, queue: 2}
 expect:
