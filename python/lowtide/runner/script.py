@@ -7,16 +7,35 @@ starts at 0, as on Beam's own test clock.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
+import grpc
+from apache_beam.portability.api import beam_interactive_api_pb2, beam_interactive_api_pb2_grpc
 from apache_beam.testing.test_stream import WindowedValueHolder
 from apache_beam.transforms.window import GlobalWindows
 
-from lowtide._native import SplitProgress
+from lowtide._native import InputError, SplitProgress
 from lowtide.runner.records import GLOBAL_WINDOW, MINUS_INFINITY, PLUS_INFINITY, timestamp_of
 
 if TYPE_CHECKING:
     from lowtide._native import Bundle
+
+
+_LONGEST_FETCH_S = 20
+
+
+def fetch_events(url: str, tags: list[str]) -> list[Any]:
+    """The whole script of a TestStream that names a service in place of its events."""
+    request = beam_interactive_api_pb2.EventsRequest(output_ids=tags)
+    try:
+        with grpc.insecure_channel(url) as channel:
+            service = beam_interactive_api_pb2_grpc.TestStreamServiceStub(channel)
+            return list(service.Events(request, timeout=_LONGEST_FETCH_S))
+    except grpc.RpcError as error:
+        raise InputError(
+            f"cannot read a TestStream to its end from {url}: {error.code()}"
+        ) from None
 
 
 class Script:
@@ -24,13 +43,9 @@ class Script:
         self._events = payload.events
         self._tag = tag
         self._coder = coder
-        #: The clock during each event, and after the last.
-        self._clocks_us: list[int] = []
-        clock_us = 0
-        for event in self._events:
-            clock_us += 1000 * event.processing_time_event.advance_duration
-            self._clocks_us.append(clock_us)
-        self._clocks_us.append(clock_us)
+        advances_us = (1000 * each.processing_time_event.advance_duration for each in self._events)
+        #: The clock once so many events have been played.
+        self._clocks_us = list(accumulate(advances_us, initial=0))
 
     def play(self, bundle: Bundle) -> Iterator[Any]:
         """The elements of the bundle's event. The rest of the script is deferred."""
@@ -51,7 +66,7 @@ class Script:
         return self._tag in (event.element_event.tag, event.watermark_event.tag)
 
     def _clock_moves_after(self, index: int) -> bool:
-        return self._clocks_us[-1] > self._clocks_us[index]
+        return self._clocks_us[-1] > self._clocks_us[index + 1]
 
     def _decode(self, element: Any) -> Any:
         value = self._coder.decode(element.encoded_element)

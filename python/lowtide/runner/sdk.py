@@ -6,6 +6,7 @@ What differs between versions of Beam belongs here.
 import copy
 import logging
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 from apache_beam.internal import pickler
@@ -153,7 +154,27 @@ class WatchedTracker(sdf_utils.ThreadsafeRestrictionTracker):
         return self._watcher.claim(super().try_claim, position)
 
 
+_inspect_arguments: Callable[[Any], tuple[list[str], list[Any]]] = core.get_function_args_defaults
+_arguments_of_beams_methods: dict[Any, tuple[list[str], list[Any]]] = {}
+
+
+def _arguments(function: Any) -> tuple[list[str], list[Any]]:
+    """Setting up a DoFn inspects every method that it inherits, which is most of a short run."""
+    method = getattr(function, "__func__", None)
+    if not (
+        isinstance(method, FunctionType)
+        and str(method.__module__).startswith("apache_beam.")
+        and "<locals>" not in method.__qualname__
+    ):
+        return _inspect_arguments(function)
+    if method not in _arguments_of_beams_methods:
+        _arguments_of_beams_methods[method] = _inspect_arguments(function)
+    names, defaults = _arguments_of_beams_methods[method]
+    return list(names), list(defaults)
+
+
 def install_hooks(in_bundle: Callable[[], bool], watcher: Callable[[], Any]) -> None:
+    core.get_function_args_defaults = _arguments
     WatchedTracker.watcher = watcher
     common.ThreadsafeRestrictionTracker = WatchedTracker
     # Newer SDKs log every exception that leaves a DoFn: each retry, and each simulated crash.

@@ -15,7 +15,7 @@ from apache_beam.runners.pipeline_utils import group_by_key_input_visitor
 from apache_beam.transforms import environments
 
 from lowtide._native import UnsupportedError
-from lowtide.runner import sdk, windowing
+from lowtide.runner import script, sdk, windowing
 from lowtide.runner.combining import MergeAccumulators
 from lowtide.runner.program import Combine, Program, Role, SideInput, Step, strategy_of
 from lowtide.runner.splittable import SplitRestriction
@@ -180,9 +180,7 @@ class _Translator:
     def _test_stream(self, step: Step, transform: Any) -> Iterator[Step]:
         payload = api.TestStreamPayload.FromString(transform.spec.payload)
         if payload.endpoint.url:
-            raise UnsupportedError(
-                f"'{step.label}': a TestStream that reads from an endpoint is not supported"
-            )
+            payload.events.extend(script.fetch_events(payload.endpoint.url, list(step.outputs)))
         for tag, collection in step.outputs.items():
             label = step.label if len(step.outputs) == 1 else f"{step.label}/{tag}"
             yield Step(Role.SCRIPT, label, [], {tag: collection}, script=payload)

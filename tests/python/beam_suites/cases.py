@@ -34,14 +34,16 @@ def _classes(suite):
             for name, value in vars(module).items()
             if isinstance(value, type) and issubclass(value, unittest.TestCase)
         }
-    portable = importlib.import_module("apache_beam.runners.portability.portable_runner_test")
+    # As it is imported, it asks the Docker daemon for an image.
+    with mock.patch("subprocess.check_output", side_effect=FileNotFoundError):
+        portable = importlib.import_module("apache_beam.runners.portability.portable_runner_test")
     added = {
         name: method
         for name, method in vars(portable.PortableRunnerTest).items()
         if name.startswith("test") and not hasattr(module.FnApiRunnerTest, name)
     }
-    # Where PortableRunnerTest overrides a test, it is to skip it.
-    return {"FnApiRunnerTest": type("FnApiRunnerTest", (module.FnApiRunnerTest,), added)}
+    # PortableRunnerTest overrides tests only to skip them, and some skip by the name of the class.
+    return {"RunnerTest": type("RunnerTest", (module.FnApiRunnerTest,), added)}
 
 
 def names():
