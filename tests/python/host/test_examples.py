@@ -1,0 +1,78 @@
+"""Every example's bug is found and blamed, and no example is faulted once its bug is taken out."""
+
+from pathlib import Path
+
+EXAMPLES = Path(__file__).parents[3] / "examples" / "beam"
+
+# Each is named for its cause.
+HANGS = {
+    "blocked_call": "LookUpCities",
+    "endless_timer_loop": "Heartbeat",
+    "poison_retry_loop": "ParseAmounts",
+    "side_input_never_ready": "RefreshBannedWords",
+    "stalled_source_watermark": "ReadDoor",
+    "unreachable_end_offset": "CopyLog",
+}
+LOSSES = {"buffer_without_hold": "PackCrates", "trigger_drops_tail": "GroupVotes"}
+ASSUMPTIONS = {
+    "assumes_bundle_size": "PairSocks",
+    "assumes_element_order": "KeepNewest",
+    "assumes_exact_trigger": "FormTeams",
+    "assumes_fresh_instance": "SumBundle",
+    "assumes_key_placement": "NumberTickets",
+    "assumes_no_fusion": "TakeName",
+    "assumes_no_merge": "Average",
+    "assumes_no_retry": "Charge",
+    "assumes_no_split": "ReadTable",
+    "assumes_prompt_watermark": "CountBids",
+    "assumes_value_order": "JoinParts",
+}
+
+
+def files(names):
+    return [EXAMPLES / f"{name}.py" for name in names]
+
+
+def blamed(failure):
+    return [(blame["transform"].split("/")[0], blame["cause"]) for blame in failure["blame"]]
+
+
+def test_no_example_is_left_out():
+    named = {*HANGS, *LOSSES, *ASSUMPTIONS, "source_not_stopped", "common"}
+    assert {file.stem for file in EXAMPLES.glob("*.py")} == named
+
+
+def test_each_hang_is_blamed_on_its_transform_and_cause(workspace):
+    reports = workspace.sweep_each(files(HANGS), "--seeds", 1)
+    for name, transform in HANGS.items():
+        [failure] = reports[name]["failures"]
+        assert failure["verdict"] == "hang", name
+        assert blamed(failure)[0] == (transform, name.replace("_", "-"))
+
+
+def test_a_source_that_claims_to_be_bounded_hangs_a_drain(workspace):
+    [program] = files(["source_not_stopped"])
+    broken = workspace.lowtide("run", program, "--drain-at", "1m")
+    assert (broken["code"], blamed(broken)[0]) == (3, ("FollowTicker", "source-not-stopped"))
+    assert (
+        workspace.lowtide("sweep", program, "--drain", "--seeds", 8, "--", "--fixed")["code"] == 0
+    )
+
+
+def test_each_wrong_result_names_the_transform_at_fault(workspace):
+    reports = workspace.sweep_each(files({**LOSSES, **ASSUMPTIONS}), "--seeds", 200)
+    for name, transform in {**LOSSES, **ASSUMPTIONS}.items():
+        assert reports[name]["failures"], name
+        failure = reports[name]["failures"][0]
+        assert failure["verdict"] == "wrong", name
+        assert transform in dict(blamed(failure)), name
+        if name in LOSSES:
+            assert (transform, name.replace("_", "-")) in blamed(failure)
+
+
+def test_every_example_is_ok_once_fixed(workspace):
+    names = [*HANGS, *LOSSES, *ASSUMPTIONS]
+    reports = workspace.sweep_each(files(names), "--seeds", 8, "--", "--fixed")
+    assert {name: it["verdicts"] for name, it in reports.items()} == {
+        name: {"ok": 8} for name in names
+    }

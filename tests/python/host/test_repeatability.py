@@ -1,0 +1,84 @@
+"""A seed has one digest, however its run was started, and a recording replays."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import apache_beam
+
+# Its result depends on the clock, chance, hash order and paths. It fails at the end, so that a
+# sweep gives the digest of a single seed.
+RESTLESS = """
+import os, random, sys, tempfile, time, uuid
+{prefix}
+def mark(word):
+    return word, (time.time(), random.random(), uuid.uuid1().hex, list({{"a", "b", "c", None}}))
+with beam.Pipeline() as p:
+    marked = p | beam.Create(["x", "y", tempfile.mkdtemp(), str(early)]) | beam.Map(mark)
+    marked | beam.GroupByKey() | beam.io.WriteToText(sys.argv[1] + "/marks")
+with beam.Pipeline() as p:
+    p | beam.Create([(random.random(), time.time())]) | beam.GroupByKey()
+sys.exit(1)
+"""
+PREFIXES = {
+    "forked": "assert not os.listdir(sys.argv[1]); random.seed(4); early = random.random()",
+    "drew": "early = uuid.uuid4()",
+    "wrote": "early = open('log', 'a').write('.')",
+}
+
+
+def test_a_seed_of_a_sweep_has_the_digest_of_a_single_run(workspace):
+    files = [
+        workspace.write(f"{name}.py", RESTLESS.format(prefix=prefix))
+        for name, prefix in PREFIXES.items()
+    ]
+    options = ["--first-seed", 5, "--seeds", 2, "--no-shrink", "--", "{run_dir}"]
+    reports = workspace.sweep_each(files, *options)
+
+    notices = re.findall(r"starts (\w+).py from the top.* it (.*)", reports["drew"]["stderr"])
+    assert dict(notices) == {"drew": "drew on the seed", "wrote": "wrote log"}
+    for name, report in reports.items():
+        [failure] = report["failures"]
+        assert failure["blame"][0]["detail"] == "it called sys.exit(1)"
+        words = [f"{name}.py", "--seed", failure["seed"], "--faults", "--", "{run_dir}"]
+        assert workspace.lowtide("run", *words, PYTHONHASHSEED="9")["digest"] == failure["digest"]
+
+
+def test_beams_word_count_counts_under_faults_and_replays(workspace):
+    program = Path(apache_beam.__file__).parent / "examples" / "wordcount.py"
+    words = [f"word{n * n % 37}" for n in range(500)]
+    (workspace.folder / "in.txt").write_text("\n".join(words))
+
+    arguments = ["--input", "in.txt", "--output", "{run_dir}/counts"]
+    run = workspace.lowtide("run", program, "--faults", "--record", "r.ltr", "--", *arguments)
+
+    assert run["verdict"] == "ok"
+    kept = Path(re.search(r"is kept as (.*)", run["stderr"]).group(1), "run")
+    lines = [line for file in kept.glob("counts*") for line in file.read_text().splitlines()]
+    assert sorted(lines) == sorted(f"{word}: {n}" for word, n in Counter(words).items())
+    assert workspace.lowtide("replay", "r.ltr")["digest"] == run["digest"]
+
+
+def test_a_failure_replays_into_the_debugger_until_the_program_changes(workspace):
+    workspace.write("rates.py", "def invert(rate):\n    return 1 / rate")
+    workspace.write(
+        "job.py",
+        """
+        from rates import invert
+        print("to stdout")
+        with beam.Pipeline() as p:
+            p | beam.Create([0]) | beam.Map(invert)
+        """,
+    )
+    run = workspace.lowtide("run", "job.py", "--record", "r.ltr")
+    assert run["verdict"] == "wrong"
+    assert "to stdout" in run["stderr"]
+
+    debugged = workspace.lowtide("replay", "r.ltr", "--pdb", stdin="p f'rate is {rate}'\nc\n")
+    assert "rate is 0" in debugged["stderr"]
+    assert debugged["digest"] == run["digest"]
+
+    workspace.write("rates.py", "def invert(rate):\n    return 2 / rate")
+    refused = workspace.lowtide("replay", "r.ltr")
+    assert refused["code"] == 2
+    assert "rates.py" in refused["error"]
