@@ -228,6 +228,17 @@ sim::Moment random_moment(sim::Random& random, bool may_count_steps) {
   return {sim::Moment::Unit::kTime, random.log_uniform(1, 8000) * kMillisecond};
 }
 
+/// Drawn faults are spread thin. These strike a node hard, and often just as the drain begins.
+sim::Fault aimed_fault(sim::Random& random, const Scenario& scenario) {
+  sim::Fault fault{random.pick(std::array{sim::fault::kCrash, sim::fault::kPause,
+                                          sim::fault::kPartition, sim::fault::kOneWayPartition})};
+  fault.entity = static_cast<NodeId>(random.between(0, scenario.options.workers));
+  fault.at = scenario.drain && random.one_in(2) ? *scenario.drain : random_moment(random, true);
+  fault.at.value += random.log_uniform(0, fault.at.unit == sim::Moment::Unit::kStep ? 30 : 5000);
+  fault.amount = random.between(1, 3 * scenario.options.silence_us / kMillisecond) * kMillisecond;
+  return fault;
+}
+
 }  // namespace
 
 Scenario generate_scenario(std::uint64_t number) {
@@ -246,6 +257,7 @@ Scenario generate_scenario(std::uint64_t number) {
   scenario.plan.draw_choices = true;
   // A source that is idle for good takes no more steps, so only a time is sure to come.
   if (drained) scenario.drain = random_moment(random, sources != kUnbounded);
+  while (random.one_in(2)) scenario.plan.faults.push_back(aimed_fault(random, scenario));
   if (random.one_in(40)) scenario.cancel = random_moment(random, true);
   if (random.one_in(20)) scenario.until = {scenario.pipeline.back().name};
   scenario.expect.reference = true;

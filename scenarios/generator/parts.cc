@@ -96,7 +96,7 @@ kind::Sequence unbounded_source(sim::Random& random, bool must_end) {
 }
 
 kind::TestStream scripted_source(sim::Random& random) {
-  const Millis lateness_ms = random.one_in(2) ? seconds_between(random, 1, 15) : 0;
+  const Millis lateness_ms = random.one_in(3) ? 0 : seconds_between(random, 5, 30);
   kind::TestStream stream;
   Timestamp watermark = 0;
   for (std::int64_t turns = random.between(1, 6); turns > 0; --turns) {
@@ -153,6 +153,7 @@ Kind arithmetic(sim::Random& random) {
 }
 
 kind::Call call(sim::Random& random) {
+  if (random.one_in(3)) return {.takes_us = random.log_uniform(1, 500) * kMillisecond};
   kind::Call call{.on = std::to_string(random.below(6))};
   if (random.one_in(2)) {
     call.takes_us = short_wait_us(random);
@@ -175,6 +176,7 @@ kind::Expand expand(sim::Random& random, bool may_be_unbounded) {
 kind::Buffer buffer(sim::Random& random) {
   kind::Buffer buffer{.size = random.between(0, 4)};
   if (random.one_in(2)) buffer.max_wait_us = short_wait_us(random);
+  buffer.hold = !random.one_in(4);
   return buffer;
 }
 

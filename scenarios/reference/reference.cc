@@ -111,7 +111,8 @@ struct Evaluation {
         time = std::clamp(wrapping_product(number_in(record.value), *timestamps.unit_ms),
                           kMinusInfinity, kPlusInfinity);
       }
-      copy(record).timestamp = std::max(record.timestamp, shifted(time, timestamps.shift_ms));
+      time = std::min(shifted(time, timestamps.shift_ms), kGlobalWindowEnd);
+      copy(record).timestamp = std::max(record.timestamp, time);
     }
   }
 

@@ -131,8 +131,10 @@ std::vector<Record> ticks(const Flow& input, const kind::Ticker& ticker) {
   for (const auto& [name, records] : by_key_and_window(input)) {
     const auto& [key, window] = name;
     if (window.is_global() && !ticker.rounds) throw Undetermined{"it ticks for ever"};
-    Timestamp time = output_time_of(OutputTime::kEarliest, records, window);
-    if (time == kMinusInfinity) time = 0;
+    Timestamp time = kPlusInfinity;
+    for (const Record* record : records) {
+      time = std::min(time, record->timestamp == kMinusInfinity ? 0 : record->timestamp);
+    }
     for (std::int64_t tick = 1; !ticker.rounds || tick <= *ticker.rounds; ++tick) {
       time = shifted(time, ticker.period_ms);
       if (time > window.last) break;

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/format/bytes.h"
 #include "lowtide/replay/format/reader.h"
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/subcommand.h"
@@ -22,11 +23,11 @@ class ViewCommand : public Subcommand {
 
   void declare(Syntax& syntax) override {
     syntax.argument("FILE", path_, "A recording");
-    syntax.text("-o,--out", "FILE", page_path_, "The page; by default FILE with the ending .html");
+    syntax.text("-o,--out", "FILE", page_path_, "Where to write the page (NAME.html)");
     syntax.text("--perfetto", "FILE", trace_path_,
                 "Write a trace for Perfetto; without -o, no page");
     syntax.text("--witness", "FILE", witness_path_,
-                "The witness that bisect saved, to mark the point of no return");
+                "What bisect saved, to mark the point of no return (NAME.witness.ltr)");
   }
 
   ExitCode execute(Console& console, const Frontends& /*frontends*/) override {
@@ -76,13 +77,23 @@ class ViewCommand : public Subcommand {
     return inputs;
   }
 
-  /// A witness is the same run up to the last step from which it can recover.
+  /// A witness that was not asked for may be left from another run, and is then passed over.
   std::optional<sim::Step> lost_step(const replay::RunSpec& spec) const {
-    if (witness_path_.empty()) return std::nullopt;
-    const replay::RunSpec witness = replay::RecordingReader(witness_path_).spec();
-    if (!witness.plan.branch || witness.plan.seed != spec.plan.seed ||
-        witness.input.path != spec.input.path || witness.input.text != spec.input.text) {
-      throw InputError(witness_path_ + ": this is no witness that bisect saved for " + path_);
+    if (!witness_path_.empty()) return step_after_branch(witness_path_, spec);
+    try {
+      return step_after_branch(std::filesystem::path(path_).replace_extension(".witness.ltr"),
+                               spec);
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  }
+
+  /// A witness is the same run up to the last step from which it can recover.
+  sim::Step step_after_branch(const std::string& path, replay::RunSpec spec) const {
+    const replay::RunSpec witness = replay::RecordingReader(path).spec();
+    spec.plan.branch = witness.plan.branch;
+    if (!witness.plan.branch || replay::encode(witness) != replay::encode(spec)) {
+      throw InputError(path + ": this is no witness that bisect saved for " + path_);
     }
     return witness.plan.branch->step + 1;
   }
