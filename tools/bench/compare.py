@@ -1,0 +1,46 @@
+"""Prints the tables of docs/performance.md. `scripts/bench` builds what it needs and runs it."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from beam_runners import compare_beam
+from growth import measure_growth
+from measure import Bench, output_of
+from simulators import compare_peers, compare_yield
+from throughput import measure_throughput
+
+TABLES = {
+    "peers": compare_peers,
+    "step": compare_yield,
+    "engine": measure_throughput,
+    "beam": compare_beam,
+    "growth": measure_growth,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="a release build folder")
+    parser.add_argument("--rounds", type=int, default=3, help="runs of each command")
+    parser.add_argument(
+        "--only", action="append", choices=TABLES, help="one table; may be repeated"
+    )
+    arguments = parser.parse_args()
+
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(f"{os.cpu_count()} cores of {processor[1] if processor else 'an unknown processor'}")
+    print(output_of(["c++", "--version"]).splitlines()[0])
+    print(f"Medians of {arguments.rounds} interleaved runs; CPU time unless cores are compared.")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments.build.resolve(), Path(scratch), arguments.rounds)
+        for name in arguments.only or TABLES:
+            TABLES[name](bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""How time and memory grow with each dimension of the work."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+
+from measure import Bench, Command, duration, print_head, print_row
+from throughput import STREAM
+
+Transform = dict[str, str | int]
+
+COUNT: list[Transform] = [{"kind": "combine", "op": "count"}]
+
+
+def numbers(count: int, keys: int) -> Transform:
+    return {"kind": "sequence", "count": count, "keys": keys}
+
+
+def measure_growth(bench: Bench) -> None:
+    def scenario(pipeline: list[Transform], workers: int = 4) -> str:
+        path = bench.scratch / f"growth-{len(list(bench.scratch.iterdir()))}.yaml"
+        named = [{"name": f"T{i}", **transform} for i, transform in enumerate(pipeline)]
+        path.write_text(
+            json.dumps({"version": 1, "pipeline": named, "cluster": {"workers": workers}})
+        )
+        return str(path)
+
+    def run(pipeline: list[Transform], workers: int = 4) -> Command:
+        return [bench.lowtide, "run", scenario(pipeline, workers)]
+
+    def stream(seconds: int) -> Command:
+        record = ["--record", str(bench.scratch / "long.ltr")]
+        return [bench.lowtide, "run", STREAM, *record, "--", "--seconds", seconds]
+
+    def seeds(count: int) -> Command:
+        return bench.sweep(bench.scratch / scenario([numbers(1, 1)], workers=1), count)
+
+    ticker: Transform = {"kind": "ticker", "domain": "event", "period": "1s", "rounds": 1}
+    dimensions: list[tuple[str, int, int, Callable[[int], Command]]] = [
+        ("records", 200_000, 2_000_000, lambda n: run([numbers(n, 100), *COUNT])),
+        ("keys", 100_000, 1_000_000, lambda n: run([numbers(n, n), *COUNT])),
+        ("timers", 100_000, 1_000_000, lambda n: run([numbers(n, n), ticker])),
+        ("stages", 100, 1000, lambda n: run([numbers(2000, 1), *[{"kind": "reshuffle"}] * n])),
+        ("workers", 25, 256, lambda n: run([numbers(1000 * n, 100 * n), *COUNT], n)),
+        (
+            "seconds between records",
+            1,
+            2_592_000,
+            lambda n: run([numbers(3600, 10) | {"every": f"{n}s"}, *COUNT]),
+        ),
+        ("recorded seconds", 36_000, 360_000, stream),
+        ("seeds", 100_000, 1_000_000, seeds),
+    ]
+    print_head("dimension", "from, to", "CPU time", "times", "peak memory", "times")
+    for name, few, many, command in dimensions:
+        small, large = bench.costs(command(few), command(many))
+        print_row(
+            name,
+            f"{few:,}, {many:,}",
+            f"{duration(small.cpu_s)}, {duration(large.cpu_s)}",
+            f"{large.cpu_s / small.cpu_s:.1f}",
+            f"{small.peak_mb:.0f} MB, {large.peak_mb:.0f} MB",
+            f"{large.peak_mb / small.peak_mb:.1f}",
+        )
