@@ -51,6 +51,7 @@ class Attempt:
         self.error: BaseException | None = None
         self._label = label
         self._last_reading_us = bundle.now_us() + clock_offset_us()
+        self._skipped_us = 0
         self._actor = ambient.Actor(
             self.now_us, self.sleep, self._transform, (stage, bundle.shard())
         )
@@ -94,7 +95,7 @@ class Attempt:
         self.splitter = None
         span_us = self.start(work)
         while span_us is not None and span_us < FOREVER_US:
-            self._last_reading_us += span_us
+            self._skipped_us += span_us
             span_us = self.resume()
         if span_us is not None:
             self.abandon()
@@ -106,7 +107,7 @@ class Attempt:
     def now_us(self) -> int:
         if self.bundle.alive():
             self._last_reading_us = self.bundle.now_us() + self.clock_offset_us()
-        return self._last_reading_us
+        return self._last_reading_us + self._skipped_us
 
     def sleep(self, span_us: int) -> None:
         self.now_us()

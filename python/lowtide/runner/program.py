@@ -86,10 +86,14 @@ class Program:
         return self._codecs[collection, keyed]
 
     def is_bounded(self, collection: str) -> bool:
-        return bool(self.descriptor.pcollections[collection].is_bounded != api.IsBounded.UNBOUNDED)
+        return is_bounded(self.descriptor, collection)
 
     def strategy(self, collection: str) -> Any:
         return strategy_of(self.descriptor, collection)
+
+
+def is_bounded(descriptor: Any, collection: str) -> bool:
+    return bool(descriptor.pcollections[collection].is_bounded != api.IsBounded.UNBOUNDED)
 
 
 def strategy_of(descriptor: Any, collection: str) -> Any:

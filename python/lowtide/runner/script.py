@@ -25,13 +25,24 @@ if TYPE_CHECKING:
 _LONGEST_FETCH_S = 20
 
 
+def _in_millis(event: Any) -> Any:
+    """A service counts in microseconds, in the very fields where a payload has milliseconds."""
+    for element in event.element_event.elements:
+        element.timestamp //= 1000
+    if event.HasField("watermark_event"):
+        event.watermark_event.new_watermark //= 1000
+    if event.HasField("processing_time_event"):
+        event.processing_time_event.advance_duration //= 1000
+    return event
+
+
 def fetch_events(url: str, tags: list[str]) -> list[Any]:
     """The whole script of a TestStream that names a service in place of its events."""
     request = beam_interactive_api_pb2.EventsRequest(output_ids=tags)
     try:
         with grpc.insecure_channel(url) as channel:
             service = beam_interactive_api_pb2_grpc.TestStreamServiceStub(channel)
-            return list(service.Events(request, timeout=_LONGEST_FETCH_S))
+            return [_in_millis(each) for each in service.Events(request, timeout=_LONGEST_FETCH_S)]
     except grpc.RpcError as error:
         raise InputError(
             f"cannot read a TestStream to its end from {url}: {error.code()}"

@@ -80,7 +80,7 @@ class _Family:
             inclusive,
             millis(timer.hold_timestamp.micros),
             _HEADER.pack(self._number, time_ms) + tag.encode(),
-            readable(timer.user_key),
+            readable(timer.user_key).strip("'"),  # Reports add quotes of their own.
         )
 
     def maybe_flush(self) -> None:

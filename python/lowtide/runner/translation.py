@@ -17,7 +17,7 @@ from apache_beam.transforms import environments
 from lowtide._native import UnsupportedError
 from lowtide.runner import script, sdk, windowing
 from lowtide.runner.combining import MergeAccumulators
-from lowtide.runner.program import Combine, Program, Role, SideInput, Step, strategy_of
+from lowtide.runner.program import Combine, Program, Role, SideInput, Step, is_bounded, strategy_of
 from lowtide.runner.splittable import SplitRestriction
 
 _PRIMITIVES = common_urns.primitives
@@ -152,7 +152,10 @@ class _Translator:
 
     def _side_input(self, tag: str, collection: str, proto: Any) -> SideInput:
         data = SideInputData.from_runner_api(proto, None)
-        triggered = windowing.fires_early(strategy_of(self.descriptor, collection))
+        # Batch runners give a bounded side input whole, whatever its trigger.
+        triggered = not is_bounded(self.descriptor, collection) and windowing.fires_early(
+            strategy_of(self.descriptor, collection)
+        )
         singleton = sdk.is_singleton_view(data.view_fn)
         return SideInput(tag, collection, data.window_mapping_fn, triggered, singleton)
 

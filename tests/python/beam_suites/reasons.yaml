@@ -1,0 +1,39 @@
+# Why each remaining test of Beam's suites does not pass on Lowtide. The reasons are model-labelled.
+
+without_faults:
+  - reason: >-
+      It asserts on the step names left by combiner packing, an optimisation of FnApiRunner's own.
+      Its results are right.
+    tests: [fn_runner.RunnerTest.test_pack_combiners]
+  - reason: >-
+      ReverseTestStream needs PairWithTiming, a primitive that only the bundle-based runner has. Its
+      DoFn also calls next() on a bag, which fails in Beam's SDK harness under any portable runner.
+    tests:
+      - test_stream.ReverseTestStreamTest.test_basic_execution
+      - test_stream.ReverseTestStreamTest.test_basic_execution_in_records_format
+      - test_stream.ReverseTestStreamTest.test_windowing
+  - reason: >-
+      It expects the two elements of a window whose AfterCount(3) never fired to be lost. Lowtide
+      emits them when the window expires, as Beam's Java runners do.
+    tests: [trigger.TriggerPipelineTest.test_after_count]
+  - reason: >-
+      The timestamp combiner OUTPUT_AT_EARLIEST_TRANSFORMED has no portable form: Beam itself
+      refuses to make the pipeline's proto.
+    tests:
+      - trigger.TestStreamTranscriptTest.test_timestamp_combiner_custom_timestamping_earliest_1
+      - trigger.WeakTestStreamTranscriptTest.test_timestamp_combiner_custom_timestamping_earliest_1
+  - reason: >-
+      It expects the main input to wait for the watermark of a side input that has an early
+      trigger. In Beam's model, and on Lowtide, the first pane makes the side input ready.
+    tests: [sideinputs.SideInputsTest.test_multi_triggered_gbk_side_input]
+  - reason: >-
+      Two of its elements are behind the source's own watermark, and it expects them not to be
+      dropped. That holds only if all four come in one bundle, and Lowtide paces them as asked.
+    tests: [periodicsequence.PeriodicImpulseTest.test_timestamped_value]
+
+# These assert on what DoFns did to the process, which a retry does twice. They must pass without
+# faults.
+side_effects: []
+
+# These pass without faults, and expect one of several results that the model allows.
+with_faults: []
