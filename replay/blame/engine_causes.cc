@@ -17,27 +17,36 @@ bool has_root(const Inquiry& in) {
   return std::ranges::any_of(in.findings, [](const Finding& f) { return f.rank <= Rank::kRoot; });
 }
 
-/// No transform is to blame, so the node stands in for one.
-void blame_node(Inquiry& in, NodeId node, const char* cause, std::string detail) {
-  const std::string name = node == kCoordinator ? "coordinator" : fmt::format("worker-{}", node);
-  in.findings.push_back({{name, cause, std::move(detail)}});
+/// For what no transform is to blame for.
+void blame_job(Inquiry& in, const char* cause, std::string detail) {
+  in.findings.push_back({{"job", cause, std::move(detail)}});
 }
 
 void find_stuck_stop(Inquiry& in) {
-  const std::string began = fmt::format("the stop began at step {}", in.state.job_since().step);
+  std::string silent;
   for (NodeId worker = 1; worker <= in.state.options().all_workers(); ++worker) {
     if (in.state.node(worker).stopped || in.blocked(worker)) continue;
-    blame_node(in, worker, cause::kStopHandshakeStuck,
-               began + ", and the coordinator has no answer from " + format_node(worker));
+    silent += (silent.empty() ? "" : ", ") + format_node(worker);
   }
-  if (!has_root(in)) {
-    blame_node(in, kCoordinator, cause::kStopHandshakeStuck, began + ", and all have answered");
-  }
+  if (silent.empty() && has_root(in)) return;
+  blame_job(in, cause::kStopHandshakeStuck,
+            fmt::format("the stop began at step {}, and {}", in.state.job_since().step,
+                        silent.empty() ? "all have answered"
+                                       : "the coordinator has no answer from " + silent));
 }
 
-void find_orphans(Inquiry& in) {
+/// An acknowledgement is not stored, so a shard's next owner may hold a message that was closed.
+bool may_be_a_resent_message(const OrphanedHold& orphan, const Inquiry& in) {
+  const ShardState& shard = in.state.shard(orphan.place.shard);
+  return orphan.edge == event::Edge::kOutput && shard.epoch > 1 &&
+         in.state.node(shard.worker).resent.step > in.settled->step;
+}
+
+void find_orphans(Inquiry& in, bool doubtful_ones) {
   const StageSet needed = needed_stages(in.state);
-  for (const auto& [place, edge, hold] : orphaned_holds(in.state, in.settled->step)) {
+  for (const OrphanedHold& orphan : orphaned_holds(in.state, in.settled->step)) {
+    const auto& [place, edge, hold] = orphan;
+    if (may_be_a_resent_message(orphan, in) != doubtful_ones) continue;
     if (!needed[place.stage] || in.worker_blocked(place.shard)) continue;
     const Epoch reported = in.state.place(place).report.epoch;
     const Epoch current = in.state.shard(place.shard).epoch;
@@ -171,12 +180,10 @@ void find_lagging_watermark(Inquiry& in) {
 void find_unfinished_end(Inquiry& in) {
   for (NodeId worker = 1; in.state.drain() && worker <= in.state.options().workers; ++worker) {
     if (in.state.node(worker).drain_seen) continue;
-    blame_node(in, worker, cause::kDrainNotDelivered, "it has not heard of the drain in this life");
+    blame_job(in, cause::kDrainNotDelivered, format_node(worker) + " has not heard of the drain");
+    return;
   }
-  if (in.findings.empty()) {
-    blame_node(in, kCoordinator, cause::kMissedWakeup,
-               "nothing holds the job, but it does not end");
-  }
+  blame_job(in, cause::kMissedWakeup, "nothing holds the job, but the coordinator does not end it");
 }
 
 }  // namespace
@@ -186,10 +193,11 @@ void find_engine_causes(Inquiry& in) {
     find_stuck_stop(in);
     return;
   }
-  find_orphans(in);
+  find_orphans(in, false);
   find_neglected_work(in);
   // Any of the causes so far leaves messages and watermarks waiting behind it.
   if (!has_root(in)) find_stuck_messages(in);
+  if (!has_root(in)) find_orphans(in, true);
   if (!has_root(in)) find_lagging_watermark(in);
   if (in.findings.empty()) find_unfinished_end(in);
 }

@@ -104,7 +104,9 @@ void examine_claiming_split(Inquiry& in, const Work& work, const OpenSplit& spli
 }
 
 const char* idleness_cause(const Work& work, const OpenSplit& split, const RunState& state) {
-  const bool names_end = split.progress.remaining >= 0 && reach_of(split) != Reach::kAstronomical;
+  // It has read all that it has, and never says so.
+  if (split.progress.remaining == 0) return cause::kStalledSourceWatermark;
+  const bool names_end = split.progress.remaining > 0 && reach_of(split) != Reach::kAstronomical;
   if (split.progress.bounded && names_end) return cause::kUnreachableEndOffset;
   const bool ever_claimed = split.history.claiming_rounds != 0;
   if (state.stages()[work.place.stage].bounded && !ever_claimed) return cause::kPoisonRetryLoop;

@@ -83,6 +83,10 @@ struct RunState::Applier {
   void operator()(const event::DrainSeen& /*seen*/) const { node(now.node).drain_seen = true; }
   void operator()(const event::WorkerStopped& stop) const { node(stop.worker).stopped = true; }
 
+  void operator()(const event::RarePathReached& reached) const {
+    if (reached.path == RarePath::kDeliveryResent) node(now.node).resent = now;
+  }
+
   void operator()(const event::HoldsReported& report) const {
     PlaceState& state = place(report.place);
     const auto holds = [](const event::HoldsReported& of) {

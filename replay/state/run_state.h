@@ -61,6 +61,7 @@ struct NodeState {
   bool drain_seen = false;  ///< In its current life.
   bool stopped = false;
   std::uint32_t crashes = 0;
+  Stamp resent{};  ///< When it last sent a message again.
 };
 
 struct Transition {

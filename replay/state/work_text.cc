@@ -30,7 +30,7 @@ std::string describe(const Work& work, const RunState& state) {
                        timer->domain == TimeDomain::kEvent ? "event" : "processing");
   }
   const std::string& position = std::get<OpenSplit>(work.what).progress.position;
-  return position.empty() ? "a split" : "the split at " + printable(position, 100);
+  return position.empty() ? "a split" : "the split (" + printable(position, 100) + ")";
 }
 
 std::string describe_shard(ShardId shard, const RunState& state) {

@@ -1,0 +1,185 @@
+// Where the line between a hang and a slow job lies, on the real engine.
+#include "engine/cluster/harness.h"
+#include "lowtide/replay/text/names.h"
+
+namespace lowtide::replay {
+namespace {
+
+using harness::stage;
+
+/// Such as "hang livelock: Poll stalled-source-watermark".
+std::string judged(const std::vector<Stage>& stages, const RunSpec& spec = {},
+                   JobOptions options = {.workers = 1}) {
+  scenarios::Simulation simulation(spec, nullptr);
+  simulation.start(harness::graph_of(stages), std::move(options));
+  simulation.run();
+  const Outcome outcome = simulation.finish();
+  std::string text(name_of(outcome.verdict));
+  if (outcome.grade != Grade::kNone) text += " " + std::string(name_of(outcome.grade));
+  if (outcome.blame.empty()) return text;
+  return text + ": " + outcome.blame[0].transform + " " + outcome.blame[0].cause;
+}
+
+/// A source whose every bundle gives the residual of its round, until there is none.
+Stage polling(bool bounded,
+              const std::function<std::optional<Residual>(Bundle&, int round)>& poll) {
+  Stage source =
+      stage("Poll", StageKind::kSplittable, {}, [poll, round = 0](Bundle& bundle) mutable {
+        if (std::optional<Residual> rest = poll(bundle, round++)) bundle.defer(std::move(*rest));
+      });
+  source.info.bounded = bounded;
+  return source;
+}
+
+Residual nothing_yet() { return {.delay_us = kSecond, .progress = {.bounded = false}}; }
+
+Stage claiming(bool bounded, double positions) {
+  return polling(bounded, [=](Bundle&, int round) -> std::optional<Residual> {
+    if (round == positions) return {};
+    return Residual{.watermark = round,
+                    .delay_us = kSecond,
+                    .progress = {"", true, bounded, positions < 0 ? -1 : positions - round}};
+  });
+}
+
+Stage assertion_on(StageId input) {
+  Stage check = harness::pass("Check", input);
+  check.info.assertion = true;
+  return check;
+}
+
+/// Sets a timer for its one record, and again at each firing for which `again` says so.
+std::vector<Stage> ticking(Timer first, const std::function<bool(Bundle&, Timer&)>& again) {
+  return {harness::numbers(1, 1), stage("Tick", StageKind::kStateful, {{0}}, [=](Bundle& bundle) {
+            Timer timer = first;
+            timer.cell.key = "0";
+            if (!bundle.records().empty()) bundle.set_timer(timer);
+            while (std::optional<Timer> fired = bundle.next_timer()) {
+              if (again(bundle, *fired)) bundle.set_timer(*fired);
+            }
+          })};
+}
+
+TEST(Verdicts, ASourceThatWillNeverLookAgainIsADeadlock) {
+  const Stage asleep = polling(false, [](Bundle&, int) {
+    return Residual{.delay_us = kForever, .progress = {.bounded = false}};
+  });
+  EXPECT_EQ(judged({asleep}), "hang deadlock: Poll stalled-source-watermark");
+}
+
+TEST(Verdicts, PollsThatRepeatAreALivelockWithinAFewThousandBundles) {
+  int polls = 0;
+  const Stage idle = polling(false, [&polls](Bundle&, int) { return ++polls, nothing_yet(); });
+  EXPECT_EQ(judged({idle}), "hang livelock: Poll stalled-source-watermark");
+  EXPECT_LT(polls, 2100);
+}
+
+TEST(Verdicts, ASourceMayPollForNineYears) {
+  const Stage patient = polling(false, [](Bundle& bundle, int) {
+    return bundle.now_us() < 9 * 365 * kDay ? std::optional(nothing_yet()) : std::nullopt;
+  });
+  EXPECT_EQ(judged({patient}), "ok");
+}
+
+TEST(Verdicts, PollsWhoseResidualChangesGetFarMoreRounds) {
+  const Stage counting = polling(false, [](Bundle&, int round) {
+    Residual rest = nothing_yet();
+    rest.record.value = std::to_string(round);
+    return round < 10'000 ? std::optional(rest) : std::nullopt;
+  });
+  EXPECT_EQ(judged({counting}), "ok");
+}
+
+TEST(Verdicts, ATimerThatIsDueInFiftyYearsIsWaitedFor) {
+  bool fired = false;
+  std::vector<Stage> stages =
+      ticking({.domain = TimeDomain::kProcessing, .time = 50 * 365 * kDay / kMillisecond},
+              [&fired](Bundle&, Timer&) { return fired = true, false; });
+  stages.push_back(polling(false, [&fired](Bundle&, int) {
+    return fired ? std::nullopt : std::optional(nothing_yet());
+  }));
+  EXPECT_EQ(judged(stages), "ok");
+}
+
+TEST(Verdicts, TheClockOfATimerThatCountsItsTicksIsNotStretched) {
+  int ticks = 0;
+  const auto until_an_hour = [&ticks](Bundle& bundle, Timer& timer) {
+    bundle.append_state({timer.cell.key, {}, "ticks"}, std::to_string(++ticks));
+    timer.time = bundle.now_us() / kSecond * 1000 + 1000;
+    return bundle.now_us() < kHour;
+  };
+  EXPECT_EQ(judged(ticking({.domain = TimeDomain::kProcessing, .time = 1000}, until_an_hour)),
+            "ok");
+  EXPECT_EQ(ticks, 3600);
+}
+
+TEST(Verdicts, AProcessingTimeTimerThatOnlySetsItselfIsALivelock) {
+  const auto again = [](Bundle& bundle, Timer& timer) {
+    timer.time = bundle.now_us() / kMillisecond + 1000;
+    return true;
+  };
+  EXPECT_EQ(judged(ticking({.domain = TimeDomain::kProcessing}, again)),
+            "hang livelock: Tick endless-timer-loop");
+}
+
+TEST(Verdicts, AnEventTimerMayTickOftenTowardsTheEndOfItsWindow) {
+  const auto again = [](Bundle&, Timer& timer) { return ++timer.time < 120'000; };
+  EXPECT_EQ(judged(ticking({.cell = {.window = {0, 120'000}}}, again)), "ok");
+  EXPECT_EQ(judged(ticking({}, again)), "hang stalled: Tick endless-timer-loop");
+}
+
+TEST(Verdicts, ABundleMaySleepOftenButNotWithoutEnd) {
+  const auto sleeping = [](int times) {
+    return stage("Call", StageKind::kStateless, {}, [times](Bundle& bundle) {
+      for (int slept = 0; slept != times; ++slept) bundle.sleep(kMillisecond);
+    });
+  };
+  EXPECT_EQ(judged({sleeping(5000)}), "ok");
+  EXPECT_EQ(judged({sleeping(-1)}), "hang stalled: Call blocked-call");
+}
+
+TEST(Verdicts, ABoundedSourceRunsOnlyWhileItsEndIsInReach) {
+  EXPECT_EQ(judged({claiming(true, 25'000)}), "ok");
+  EXPECT_EQ(judged({claiming(true, 9e18)}), "hang stalled: Poll source-not-stopped");
+  EXPECT_EQ(judged({claiming(true, 1e8)}), "inconclusive: Poll source-not-stopped");
+}
+
+TEST(Verdicts, AnEndlessStreamIsAHangOnlyIfSomethingWaitsForItsEnd) {
+  const Stage stream = claiming(false, 9e18);
+  EXPECT_EQ(judged({stream, harness::pass("Out", 0)}), "inconclusive: Poll source-not-stopped");
+  EXPECT_EQ(judged({stream, assertion_on(0)}), "hang stalled: Poll source-not-stopped");
+  EXPECT_EQ(judged({stream, harness::pass("Out", 0)}, {.until = {"Out"}}),
+            "hang stalled: Poll source-not-stopped");
+  EXPECT_EQ(judged({stream, harness::numbers(3, 1), assertion_on(1)}),
+            "inconclusive: Poll source-not-stopped");
+}
+
+TEST(Verdicts, AStuckBranchIsFoundBesideAStreamThatUntilDoesNotNeed) {
+  const Stage idle = polling(false, [](Bundle&, int) { return nothing_yet(); });
+  EXPECT_EQ(judged({harness::numbers(-1, 1, kSecond), idle}, {.until = {"Poll"}}),
+            "hang livelock: Poll stalled-source-watermark");
+}
+
+TEST(Verdicts, ASpentBudgetIsInconclusive) {
+  EXPECT_EQ(judged({claiming(true, 500)}, {.budget = {.steps = 200}}), "inconclusive");
+  EXPECT_EQ(judged({claiming(false, -1)}, {.budget = {.time_us = kMinute}}),
+            "inconclusive: Poll source-not-stopped");
+}
+
+TEST(Verdicts, AWorldThatNeverHealsIsNotJudged) {
+  const sim::Fault cut{sim::fault::kPartition, kCoordinator, sim::kAny, harness::at(kSecond),
+                       kForever};
+  EXPECT_EQ(judged({claiming(true, 5)}, harness::with_fault(cut)), "inconclusive");
+}
+
+TEST(Verdicts, AFailedJobIsWrong) {
+  const auto failing = [](bool assertion) {
+    return stage("Fused", StageKind::kStateless, {},
+                 [assertion](Bundle&) { throw UserError("Parse", "no", assertion); });
+  };
+  EXPECT_EQ(judged({failing(false)}), "wrong: Parse user-error");
+  EXPECT_EQ(judged({failing(true)}), "wrong: Parse assertion-failed");
+}
+
+}  // namespace
+}  // namespace lowtide::replay

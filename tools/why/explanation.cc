@@ -1,0 +1,62 @@
+#include "lowtide/tools/why/explanation.h"
+
+#include <fmt/core.h>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/format/reader.h"
+
+namespace lowtide::tools {
+
+Explanation::Explanation(const std::string& path, std::optional<sim::Step> step) {
+  replay::RecordingReader reader(path);
+  seed_ = reader.spec().plan.seed;
+  reader.feed(state_, step.value_or(std::numeric_limits<sim::Step>::max()));
+  replay::TraceSink rest;
+  reader.feed(rest);
+  outcome_ = reader.outcome();
+
+  const replay::Stamp last =
+      outcome_ ? replay::Stamp{outcome_->steps, outcome_->elapsed_us} : reader.last_stamp();
+  if (step && *step > last.step) {
+    throw InputError(fmt::format("{}: there is no step {}; the recording ends at step {}", path,
+                                 *step, last.step));
+  }
+  const bool at_end = step.value_or(last.step) == last.step;
+  moment_ = at_end ? last : replay::Stamp{*step, state_.now().elapsed_us};
+  at_verdict_ = at_end && outcome_;
+  follow_the_cause();
+}
+
+void Explanation::follow_the_cause() {
+  std::vector<replay::Finding> findings = replay::find_causes(state_, std::nullopt);
+  blame_ = at_verdict_ ? outcome_->blame : replay::blame_of(findings);
+  if (at_verdict_ && outcome_->verdict == replay::Verdict::kHang) {
+    // The verdict vouches that the job is stuck, so what has not happened by now counts too.
+    const std::vector<replay::Finding> more = replay::find_causes(state_, moment_);
+    findings.insert(findings.end(), more.begin(), more.end());
+  }
+  const auto root = std::ranges::find_if(findings, [this](const replay::Finding& finding) {
+    return !blame_.empty() && finding.blame.transform == blame_.front().transform &&
+           finding.blame.cause == blame_.front().cause;
+  });
+  trail_ =
+      root != findings.end() ? replay::trail_to(state_, *root) : replay::lowest_hold_trail(state_);
+}
+
+std::vector<replay::Transition> Explanation::last_transitions() const {
+  constexpr std::size_t kShown = 4;
+  std::vector<replay::Transition> all;
+  const auto add = [&](StageId stage) {
+    for (const replay::Transition& transition : state_.transitions(stage))
+      all.push_back(transition);
+  };
+  for (auto link = trail_.links.rbegin(); link != trail_.links.rend(); ++link) add(link->stage);
+  if (all.empty()) {
+    for (StageId stage = 0; stage < state_.stages().size(); ++stage) add(stage);
+  }
+  std::ranges::stable_sort(all, {}, [](const replay::Transition& each) { return each.stamp.step; });
+  all.erase(all.begin(), all.end() - static_cast<std::ptrdiff_t>(std::min(all.size(), kShown)));
+  return all;
+}
+
+}  // namespace lowtide::tools

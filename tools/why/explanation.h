@@ -1,0 +1,43 @@
+// What holds a recorded run at one step, and why.
+#pragma once
+
+#include "lowtide/replay/blame/trail.h"
+#include "lowtide/tools/cli/console.h"
+
+namespace lowtide::tools {
+
+class Explanation {
+ public:
+  /// Reads the recording once, keeping only the state at `step`, by default its last. Throws
+  /// InputError.
+  Explanation(const std::string& path, std::optional<sim::Step> step);
+  Explanation(const Explanation&) = delete;
+  Explanation& operator=(const Explanation&) = delete;
+
+  /// Of the whole run. It is inconclusive for a recording that stops short.
+  replay::Verdict verdict() const {
+    return outcome_ ? outcome_->verdict : replay::Verdict::kInconclusive;
+  }
+  /// One screen.
+  Text text() const;
+  Json json() const;
+
+ private:
+  void follow_the_cause();
+  std::vector<replay::Transition> last_transitions() const;
+  Text headline() const;
+  std::string chain_text() const;
+  std::string owner_text() const;
+  Json owner_json() const;
+
+  replay::RunState state_;
+  std::uint64_t seed_ = 0;
+  std::optional<replay::Outcome> outcome_;
+  replay::Stamp moment_;
+  bool at_verdict_ = false;
+  /// The outcome's at the verdict; before it, what the state shows by itself.
+  std::vector<replay::Blame> blame_;
+  replay::Trail trail_;  ///< It points into `state_`.
+};
+
+}  // namespace lowtide::tools
