@@ -20,6 +20,8 @@ struct Input {
   std::string text{};       ///< A scenario's whole text.
   std::vector<std::string> arguments{};  ///< What followed "--".
   std::vector<Fingerprint> files{};
+  /// The recording of a real run, whose observations this run needs. A reader fills it in.
+  std::string recording{};
 };
 
 /// When to give up on a run that is still making progress. 0 means the default.

@@ -7,6 +7,6 @@ namespace lowtide {
 
 /// The events that would have opened all that `rows` hold, for analysis that missed the real ones.
 /// `now_us` is what the clocks read.
-std::vector<Event> inventory_of(const Job& job, const std::vector<Row>& rows, Micros now_us);
+std::vector<Event> inventory_of(const std::vector<Row>& rows, Micros now_us);
 
 }  // namespace lowtide

@@ -11,8 +11,12 @@ constexpr char kWatermarksRow = 'w';
 }  // namespace
 
 JobRecord read_job_record(Runtime& runtime) {
+  return decode_job_record(scan_table(runtime, kJobTable));
+}
+
+JobRecord decode_job_record(const std::vector<Row>& rows) {
   JobRecord record;
-  for (const Row& row : scan_table(runtime, kJobTable)) {
+  for (const Row& row : rows) {
     Decoder in(*row.value);
     if (row.key[0] == kStatusRow) {
       record.status = {

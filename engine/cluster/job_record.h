@@ -21,6 +21,7 @@ struct JobRecord {
 };
 
 JobRecord read_job_record(Runtime& runtime);
+JobRecord decode_job_record(const std::vector<Row>& rows);
 
 void save(Journal& journal, const JobStatus& status);
 void save(Journal& journal, const Assignment& assignment);

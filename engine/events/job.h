@@ -60,6 +60,8 @@ struct JobOptions {
   std::uint32_t queue_records = 10000;
   /// The silence after which a worker that owes an answer loses its shards.
   Micros silence_us = 2 * kSecond;
+  /// Whether it starts from what an earlier run left in storage. Only analysis looks at this.
+  bool resumed = false;
 
   std::uint32_t all_workers() const { return workers + spare_workers; }
   std::uint32_t shard_count() const { return shards != 0 ? shards : all_workers(); }

@@ -1,5 +1,6 @@
 #include "lowtide/engine/real/cluster.h"
 
+#include <csignal>
 #include <deque>
 #include <thread>
 #include <utility>
@@ -171,7 +172,13 @@ void Cluster::add_nodes(NodeId count) {
 }
 
 void Cluster::start(const Main& main) {
+  // Threads inherit the mask, so signals are left to the caller's.
+  sigset_t all;
+  sigset_t former;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &former);
   for (const auto& node : nodes_) node->start(main);
+  pthread_sigmask(SIG_SETMASK, &former, nullptr);
 }
 
 bool Cluster::wait(Micros span_us) {

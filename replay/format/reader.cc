@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <system_error>
 
 #include "lowtide/engine/events/errors.h"
@@ -107,7 +108,11 @@ struct RecordingReader::Parts {
 };
 
 RecordingReader::RecordingReader(const std::string& path)
-    : RecordingReader(file_source(path), path) {}
+    : RecordingReader(file_source(path), path) {
+  Input& input = parts_->head.spec.input;
+  if (input.kind == "real" && input.recording.empty())
+    input.recording = std::filesystem::absolute(path);
+}
 
 RecordingReader::RecordingReader(ByteSource source, std::string name)
     : parts_(std::make_unique<Parts>(std::move(source), std::move(name))) {

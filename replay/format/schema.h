@@ -21,7 +21,7 @@ void serialize(auto& archive, sim::Moment& x) { archive(x.unit, x.value); }
 
 void serialize(auto& archive, Fingerprint& x) { archive.section(x.path, x.size, x.hash); }
 void serialize(auto& archive, Input& x) {
-  archive.section(x.kind, x.path, x.directory, x.text, x.arguments, x.files);
+  archive.section(x.kind, x.path, x.directory, x.text, x.arguments, x.files, x.recording);
 }
 void serialize(auto& archive, Budget& x) { archive.section(x.steps, x.time_us); }
 void serialize(auto& archive, sim::Fault& x) {
@@ -55,7 +55,7 @@ void serialize(auto& archive, StageInfo& x) {
 }
 void serialize(auto& archive, JobOptions& x) {
   archive.section(x.workers, x.spare_workers, x.shards, x.mode, x.end_timers, x.retries, x.until,
-                  x.queue_records, x.silence_us);
+                  x.queue_records, x.silence_us, x.resumed);
 }
 void serialize(auto& archive, Record& x) {
   archive.section(x.key, x.value, AsTime{x.timestamp}, x.window, x.pane);

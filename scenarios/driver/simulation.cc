@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "lowtide/engine/cluster/inventory.h"
 #include "lowtide/engine/cluster/job.h"
 #include "lowtide/replay/checkers/ledger.h"
 #include "lowtide/replay/digest.h"
@@ -32,6 +33,17 @@ struct PendingOrder {
 };
 
 }  // namespace
+
+JobOptions job_options(const replay::RunSpec& spec, const Graph& graph, JobOptions options) {
+  options.workers = spec.workers.value_or(options.workers);
+  options.spare_workers = std::max(options.spare_workers, kSpareWorkers);
+  options.mode = spec.mode.value_or(options.mode);
+  options.retries = spec.retries.value_or(options.retries);
+  options.end_timers = spec.end_timers.value_or(options.end_timers);
+  if (!spec.until.empty()) options.until.clear();
+  for (const std::string& name : spec.until) options.until.push_back(graph.find(name));
+  return options;
+}
 
 struct Simulation::Parts final : EventSink, sim::Observer {
   Parts(const replay::RunSpec& run_spec, replay::TraceSink* trace_sink)
@@ -81,17 +93,10 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   }
 
   JobOptions override_options(const Graph& graph, JobOptions options, bool fixed_end_timers) {
-    options.workers = spec.workers.value_or(options.workers);
-    options.spare_workers = std::max(options.spare_workers, kSpareWorkers);
-    options.mode = spec.mode.value_or(options.mode);
-    options.retries = spec.retries.value_or(options.retries);
-    if (spec.end_timers) {
-      options.end_timers = *spec.end_timers;
-    } else if (!fixed_end_timers && options.end_timers == EndTimers::kWait) {
+    options = job_options(spec, graph, std::move(options));
+    if (!spec.end_timers && !fixed_end_timers && options.end_timers == EndTimers::kWait) {
       options.end_timers = static_cast<EndTimers>(world.choose(kEndTimersSite, 0, 3));
     }
-    if (!spec.until.empty()) options.until.clear();
-    for (const std::string& name : spec.until) options.until.push_back(graph.find(name));
     return options;
   }
 
@@ -273,6 +278,16 @@ std::optional<JobResult> Simulation::run(Micros span_us) {
 
 const std::vector<event::Published>& Simulation::published() const {
   return parts_->result ? parts_->result->published : parts_->published;
+}
+
+void Simulation::restore(const std::vector<Row>& rows) {
+  parts_->world.store(rows);
+  for (const Event& event : inventory_of(rows, parts_->spec.plan.start_us))
+    parts_->emit(kNoNode, event);
+}
+
+void Simulation::reprieve() {
+  if (parts_->judge) parts_->judge->reprieve(parts_->stamp());
 }
 
 void Simulation::drain() { parts_->give_order(Command::drain()); }

@@ -24,6 +24,9 @@ struct JobResult {
   std::vector<event::Published> published;
 };
 
+/// `options` with the spec's overrides and the spare workers. Throws InputError.
+JobOptions job_options(const replay::RunSpec& spec, const Graph& graph, JobOptions options);
+
 class Simulation {
  public:
   /// Calls `sink->begin`. The sink may be null.
@@ -41,6 +44,10 @@ class Simulation {
   std::optional<JobResult> run(Micros span_us = kForever);
   /// What the current job, or else the last, has published so far.
   const std::vector<event::Published>& published() const;
+  /// Gives a job that has not yet run what an earlier run left in storage.
+  void restore(const std::vector<Row>& rows);
+  /// Starts the budget and all suspicions afresh, after steps that the caller dictated.
+  void reprieve();
   void drain();
   void cancel();
 

@@ -40,13 +40,14 @@ void FileHistory::truncate(Micros at_us, FileId file, std::int64_t offset) {
 
 void FileHistory::make_read_only(Micros at_us, FileId file) { files_[file].read_only_us = at_us; }
 
-void FileHistory::learn(Micros at_us, FileId file, std::int64_t offset, std::string_view bytes) {
+void FileHistory::learn(Micros at_us, FileId file, std::int64_t offset, std::string_view bytes,
+                        bool reached_end) {
   if (files_[file].contents.empty()) truncate(at_us, file, offset);
   const Content& content = files_[file].contents.rbegin()->second;
   const std::int64_t start = offset - content.offset;
   if (start >= 0 && start <= std::ssize(content.bytes)) {
     const auto known = std::string_view(content.bytes).substr(static_cast<std::size_t>(start));
-    if (known.starts_with(bytes) && !(bytes.empty() && !known.empty())) return;
+    if (known.starts_with(bytes) && !reached_end) return;
     if (bytes.starts_with(known)) return append(at_us, file, bytes.substr(known.size()));
   }
   truncate(at_us, file);

@@ -21,7 +21,8 @@ class FileHistory {
   void make_read_only(Micros at_us, FileId file);
 
   /// Takes in what a read of the real file gave: new bytes, or proof of a truncation.
-  void learn(Micros at_us, FileId file, std::int64_t offset, std::string_view bytes);
+  void learn(Micros at_us, FileId file, std::int64_t offset, std::string_view bytes,
+             bool reached_end);
 
   FileStatus status(Micros now_us, FileId file) const;
   Bytes read(Micros now_us, FileId file, std::int64_t offset, std::int64_t most) const;

@@ -6,6 +6,8 @@
 #include <optional>
 #include <variant>
 
+#include "lowtide/engine/sources/growing_file.h"
+#include "lowtide/engine/sources/partitioned_log.h"
 #include "lowtide/engine/windowing/strategy.h"
 
 namespace lowtide::scenarios {
@@ -63,6 +65,38 @@ struct TestStream {
     Timestamp watermark = kMinusInfinity;
   };
   std::vector<Turn> script{};
+};
+
+struct GrowingFile {
+  /// In the order of its members.
+  struct Change {
+    Micros wait_us = 0;
+    bool rotate = false;
+    bool truncate = false;
+    std::string append{};
+    bool read_only = false;
+  };
+  std::vector<Change> script{};
+  std::string path{};  ///< For a real run.
+  GrowingFileOptions options{};
+  FileOpener open{};  ///< Set by a host that has other I/O than the script's.
+};
+
+struct PartitionedLog {
+  /// In the order of its members. A partition exists once it or a higher one has been named.
+  struct Change {
+    Micros wait_us = 0;
+    std::int64_t partition = 0;
+    std::vector<Element> add{};  ///< One at -inf gets the time since the start.
+    std::int64_t gap = 0;        ///< Offsets that hold no record.
+  };
+  std::vector<Change> script{};
+  // For a real run.
+  std::string brokers{};
+  std::string topic{};
+  std::string client_config{};
+  PartitionedLogOptions options{};
+  LogOpener open{};  ///< Set by a host that has other I/O than the script's.
 };
 
 // ---- One record at a time. Each keeps whatever part of a record it does not speak of.
@@ -185,10 +219,11 @@ struct Sink {
 
 }  // namespace kind
 
-using Kind = std::variant<kind::Impulse, kind::Create, kind::TextFile, kind::Sequence,
-                          kind::TestStream, kind::Map, kind::Filter, kind::SplitWords, kind::KeyBy,
-                          kind::Timestamps, kind::Call, kind::SideJoin, kind::Expand, kind::Flatten,
-                          kind::Reshuffle, kind::Window, kind::GroupByKey, kind::Combine,
-                          kind::Buffer, kind::Ticker, kind::Sink>;
+using Kind =
+    std::variant<kind::Impulse, kind::Create, kind::TextFile, kind::Sequence, kind::TestStream,
+                 kind::Map, kind::Filter, kind::SplitWords, kind::KeyBy, kind::Timestamps,
+                 kind::Call, kind::SideJoin, kind::Expand, kind::Flatten, kind::Reshuffle,
+                 kind::Window, kind::GroupByKey, kind::Combine, kind::Buffer, kind::Ticker,
+                 kind::Sink, kind::GrowingFile, kind::PartitionedLog>;
 
 }  // namespace lowtide::scenarios

@@ -77,5 +77,7 @@ KindEntry combine_entry();
 KindEntry buffer_entry();
 KindEntry ticker_entry();
 KindEntry sink_entry();
+KindEntry growing_file_entry();
+KindEntry partitioned_log_entry();
 
 }  // namespace lowtide::scenarios

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "lowtide/scenarios/real/frontend.h"
 #include "lowtide/scenarios/yaml/frontend.h"
 #include "lowtide/tools/cli/parser.h"
 #include "lowtide/tools/cli/summary.h"
@@ -45,7 +46,9 @@ int run_command_line(const std::vector<std::string>& arguments,
   try {
     const std::unique_ptr<scenarios::Frontend> yaml = scenarios::yaml_frontend();
     std::vector<scenarios::Frontend*> all = frontends;
-    all.push_back(yaml.get());
+    const auto real = scenarios::real_replay_frontend();
+    const auto recorded = scenarios::recorded_input_frontend();
+    all.insert(all.end(), {yaml.get(), real.get(), recorded.get()});
     code = parse_and_execute(arguments, Frontends(all), *console);
   } catch (const NeedsPython& error) {
     console.reset();  // Python must find stdout where it was.

@@ -129,7 +129,9 @@ Micros parse_positive_duration(const std::string& text) {
 }
 
 std::string program_for(const replay::Input& input) {
-  return input.kind == "scenario" || input.kind == "beam" ? "lowtide" : program_invocation_name;
+  const bool built_in = input.kind == "scenario" || input.kind == "beam" || input.kind == "real" ||
+                        input.kind == "recorded-input";
+  return built_in ? "lowtide" : program_invocation_name;
 }
 
 std::vector<std::string> command_words(const std::string& command, const replay::Input& input,

@@ -5,6 +5,7 @@
 #include "lowtide/tools/cli/run_options.h"
 #include "lowtide/tools/cli/subcommand.h"
 #include "lowtide/tools/cli/summary.h"
+#include "lowtide/tools/real/real_options.h"
 
 namespace lowtide::tools {
 namespace {
@@ -25,12 +26,15 @@ class RunCommand : public Subcommand {
     syntax.number("--seed", options_.seed, "The seed that decides the run");
     syntax.flag("--faults", options_.faults, "Inject faults and vary choices, as a sweep does");
     syntax.text("--record", "FILE", recording_, "Record the run, for replay, why, bisect and view");
+    real_.declare(syntax);
     options_.declare_shared(syntax);
   }
 
   ExitCode execute(Console& console, const Frontends& frontends) override {
+    const bool real = real_.wanted(options_, path_);
     const replay::RunSpec spec =
         options_.applied_to(frontends.for_path(path_).load(path_, arguments_));
+    if (real) return run_for_real(console, spec);
     std::optional<replay::RecordingWriter> writer;
     if (!recording_.empty()) {
       check_output(recording_, files_of(spec.input));
@@ -42,6 +46,20 @@ class RunCommand : public Subcommand {
   }
 
  private:
+  ExitCode run_for_real(Console& console, const replay::RunSpec& spec) {
+    const replay::Outcome outcome = real_.run(spec, recording_);
+    Text text = outcome_text(outcome);
+    Json json = outcome_json(outcome).set("reproduce", {}).set("recording", {});
+    if (!recording_.empty()) {
+      const std::string reproduce = shell_command({"lowtide", "replay", recording_});
+      text.field("recording", recording_).field("reproduce", reproduce);
+      json.set("reproduce", reproduce).set("recording", recording_);
+    }
+    console.print(text);
+    console.result(std::move(json));
+    return exit_code(outcome.verdict);
+  }
+
   void report(Console& console, const replay::RunSpec& spec, const replay::Outcome& outcome) {
     options_.seed = spec.plan.seed;
     const std::string reproduce = shell_command(command_words("run", spec.input, options_.words()));
@@ -63,6 +81,7 @@ class RunCommand : public Subcommand {
   std::vector<std::string> arguments_;
   std::string recording_;
   RunOptions options_;
+  RealOptions real_;
 };
 
 }  // namespace
