@@ -14,9 +14,9 @@ using Positions = std::map<std::string, std::size_t>;
 Positions positions_in(const std::vector<Transform>& pipeline) {
   Positions positions;
   for (const Transform& transform : pipeline) {
-    if (transform.name.empty() || transform.name.find_first_of("./") != std::string::npos) {
+    if (transform.name.empty() || transform.name.find('.') != std::string::npos) {
       throw Mistake{transform.line,
-                    "the name " + in_quotes(transform.name) + " is empty, or has a '.' or a '/'"};
+                    "the name " + in_quotes(transform.name) + " is empty, or has a '.'"};
     }
     const auto [first, fresh] = positions.emplace(transform.name, positions.size());
     if (!fresh) {
@@ -24,6 +24,14 @@ Positions positions_in(const std::vector<Transform>& pipeline) {
                     fmt::format("the name {} is already used on line {}", in_quotes(transform.name),
                                 pipeline[first->second].line)};
     }
+  }
+  // "Name/part" is how the stages within a transform are labelled.
+  for (const auto& [name, position] : positions) {
+    const auto inner = positions.lower_bound(name + "/");
+    if (inner == positions.end() || !inner->first.starts_with(name + "/")) continue;
+    throw Mistake{pipeline[inner->second].line,
+                  fmt::format("the name {} would read as a part of {}, on line {}",
+                              in_quotes(inner->first), in_quotes(name), pipeline[position].line)};
   }
   return positions;
 }

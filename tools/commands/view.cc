@@ -40,6 +40,7 @@ class ViewCommand : public Subcommand {
       entry->send_to(timeline);
       if (!trace_path_.empty()) entry->send_to(trace);
     }
+    if (reader.outcome()) timeline.end(*reader.outcome());
     timeline.finish();
     if (timeline.jobs().empty()) throw InputError(path_ + ": no job was started in this recording");
 

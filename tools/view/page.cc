@@ -37,7 +37,7 @@ class PageTables {
           time(hold.hold), hold.binding, text(hold.owner), text(hold.place), hold.since}));
     }
     return Json::array_of(std::initializer_list<Json>{stage.output, time(stage.input),
-                                                      time(stage.output), stage.pending,
+                                                      time(stage.output), stage.pending, stage.more,
                                                       text(stage.trouble), std::move(holds)});
   }
 

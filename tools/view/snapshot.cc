@@ -37,6 +37,22 @@ std::string trouble_in(const replay::StageState& stage, const replay::RunState& 
   return "";
 }
 
+/// The coordinator goes by reports. One that holds a watermark with no work behind it is either
+/// about to be replaced, or the cause of a hang.
+std::optional<ShownHold> ownerless_hold(const replay::StageState& stage, Timestamp lowest_owned,
+                                        const replay::RunState& state) {
+  for (const replay::PlaceState& place : stage.places) {
+    const event::HoldsReported& report = place.report;
+    const bool holds_input = report.input_hold <= stage.input.value;
+    const Timestamp hold =
+        std::min(holds_input ? report.input_hold : kPlusInfinity, report.output_hold);
+    if (report.epoch == 0 || hold > stage.output.value || hold >= lowest_owned) continue;
+    return ShownHold{hold, true, "none but the shard's last report",
+                     describe_shard(report.place.shard, state), place.reported.step};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<StageSnapshot> snapshot_stages(const replay::RunState& state) {
@@ -52,6 +68,9 @@ std::vector<StageSnapshot> snapshot_stages(const replay::RunState& state) {
     snapshot.input = stage.input.value;
     snapshot.output = stage.output.value;
     snapshot.trouble = trouble_in(stage, state);
+    snapshot.more = snapshot.pending - lowest[id].size();
+    const Timestamp lowest_owned = lowest[id].empty() ? kPlusInfinity : lowest[id].front()->hold;
+    if (auto hold = ownerless_hold(stage, lowest_owned, state)) snapshot.holds.push_back(*hold);
     for (const replay::Work* work : lowest[id]) {
       const bool binding = work->hold < kPlusInfinity && work->hold <= stage.at(work->edge()).value;
       snapshot.holds.push_back({work->hold, binding, describe(*work, state),

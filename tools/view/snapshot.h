@@ -19,6 +19,7 @@ struct StageSnapshot {
   Timestamp output = kMinusInfinity;
   std::uint64_t pending = 0;       ///< Pieces of open work.
   std::vector<ShownHold> holds{};  ///< The lowest few of them.
+  std::uint64_t more = 0;          ///< Those not among the few.
   std::string trouble{};           ///< Why its work does not run, if there is a reason.
   friend bool operator==(const StageSnapshot&, const StageSnapshot&) = default;
 };

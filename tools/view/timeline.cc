@@ -74,6 +74,11 @@ void Timeline::decision(const replay::Stamp& stamp, const sim::Decision& decisio
   if (wants_text()) next_.happened.push_back(text());
 }
 
+void Timeline::end(const replay::Outcome& outcome) {
+  // A hang is judged some time after the last thing that happened.
+  if (outcome.steps > next_.stamp.step) reach({outcome.steps, outcome.elapsed_us});
+}
+
 void Timeline::finish() {
   pin();
   take_frame();

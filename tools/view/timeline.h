@@ -34,6 +34,7 @@ class Timeline final : public replay::TraceSink {
   void begin(const replay::RunSpec& spec) override { state_.begin(spec); }
   void event(const replay::Stamp& stamp, const Event& event) override;
   void decision(const replay::Stamp& stamp, const sim::Decision& decision) override;
+  void end(const replay::Outcome& outcome) override;
   /// Call it after the last entry, whether or not the recording is complete.
   void finish();
 

@@ -14,8 +14,10 @@ function spanText(ms) {
   return ms === 0 ? "0" : `${Number((ms / size).toPrecision(5))}${name}`;
 }
 
-const timestampText = (ms) =>
-  Math.abs(ms) < 365 * DAY_MS ? spanText(ms) : new Date(ms).toISOString().replace(/(\.000)?Z/, "");
+function timestampText(ms) {
+  if (Math.abs(ms) < 365 * DAY_MS) return spanText(ms);
+  return new Date(ms).toISOString().replace(/(T00:00:00)?(\.000)?Z/, "").replace("T", " ");
+}
 
 /** Round multiples of a unit of time, at most about `count` of them. */
 function roundTimes(low, high, count) {
@@ -77,7 +79,7 @@ class WatermarkChart {
   line(id, index, all) {
     const stage = this.job.stages[id];
     // Equal watermarks are common, and would hide one another.
-    const nudge = ((all.length - 1) / 2 - index) * 0.009;
+    const nudge = ((all.length - 1) / 2 - index) * 0.007;
     const data = this.job.frames
       .filter((frame, at, frames) => at === 0 || at === frames.length - 1 ||
         frame.stages[id].output !== frames[at - 1].stages[id].output)

@@ -1,6 +1,9 @@
 // The stages in rows, each below all that it reads from, coloured by output watermark.
 
-const BOX = { height: 42, gapX: 14, gapY: 20, narrowest: 124, widest: 250 };
+const BOX = { height: 42, gapX: 14, narrowest: 140, widest: 250 };
+
+const LEAST_ZOOM = 0.7;
+const ROW_GAP = { least: 18, most: 46 };
 
 /** Rows of cells. An edge that passes a row gets a thin cell there, so that it crosses no box. */
 function arrange(stages) {
@@ -36,8 +39,11 @@ function arrange(stages) {
   return { rows, boxes, edges };
 }
 
-/** Gives each cell its centre. Returns the width of a box and of the whole. */
-function place(rows, available) {
+/** Gives each cell its centre. Returns the width of a box, and the size of the whole. */
+function place(rows, { clientWidth, clientHeight }) {
+  const available = clientWidth - 18;
+  const spare = (clientHeight - 12) / rows.length - BOX.height;
+  const gapY = Math.max(ROW_GAP.least, Math.min(ROW_GAP.most, spare));
   const isBox = (cell) => cell.id !== undefined;
   const fitting = rows.map((row) => (available - row.length * BOX.gapX) / row.filter(isBox).length);
   const box = Math.max(BOX.narrowest, Math.min(BOX.widest, ...fitting));
@@ -50,11 +56,11 @@ function place(rows, available) {
     let left = (width - rowSpan(row)) / 2;
     for (const cell of row.sort((a, b) => pull(a) - pull(b))) {
       cell.x = left + span(cell) / 2;
-      cell.y = 4 + depth * (BOX.height + BOX.gapY);
+      cell.y = 8 + depth * (BOX.height + gapY);
       left += span(cell);
     }
   });
-  return { box, width };
+  return { box, width, height: rows.length * (BOX.height + gapY) - gapY + 12 };
 }
 
 function drawEdges(edges) {
@@ -71,13 +77,18 @@ function drawEdges(edges) {
   return svg;
 }
 
+/** A box has room for the time of day, but not for the date. */
+const briefTime = (text) =>
+  text.replace("end-of-global-window", "global end").replace(/^.*T([\d:]+).*Z$/, "$1");
+
 class PipelineGraph {
   constructor(job, onSelect) {
     this.job = job;
     const { rows, boxes, edges } = arrange(job.stages);
-    const { box, width } = place(rows, byId("graph").clientWidth - 18);
+    const { box, width, height } = place(rows, byId("graph"));
     this.buttons = job.stages.map((stage, id) => {
-      const button = element("button", "", element("b", "", stage.label), element("span"));
+      const button = element("button", "",
+        element("i"), element("b", "", stage.label), element("span"));
       button.title = [`${stage.label} (${stage.kind})`, ...stage.members].join("\n");
       button.style.cssText =
         `left:${boxes[id].x - box / 2}px;top:${boxes[id].y}px;width:${box}px;height:${BOX.height}px`;
@@ -85,11 +96,13 @@ class PipelineGraph {
       return button;
     });
     const board = element("div", "board", drawEdges(edges), ...this.buttons);
-    const height = rows.length * (BOX.height + BOX.gapY) - BOX.gapY + 8;
-    board.style.cssText = `width:${width}px;height:${height}px`;
+    const zoom = Math.max(LEAST_ZOOM, Math.min(1, (byId("graph").clientWidth - 18) / width));
+    board.style.cssText = `width:${width}px;height:${height}px;zoom:${zoom}`;
     byId("graph").replaceChildren(board);
     const blamed = boxes[job.stages.findIndex((stage) => stage.blamed)];
-    if (blamed) byId("graph").scrollTo(blamed.x - box, blamed.y - byId("graph").clientHeight / 2);
+    if (!blamed) return;
+    const { clientWidth, clientHeight } = byId("graph");
+    byId("graph").scrollTo(blamed.x * zoom - clientWidth / 2, blamed.y * zoom - clientHeight / 2);
   }
 
   show(frame, selected) {
@@ -100,8 +113,9 @@ class PipelineGraph {
       button.className = `stage ${colour}${this.job.stages[id].blamed ? " blamed" : ""}`;
       button.style.setProperty("--progress", `${100 * Math.max(0, Math.min(1, height))}%`);
       button.setAttribute("aria-pressed", id === selected);
-      const pending = state.pending > 0 ? ` · ${state.pending.toLocaleString("en")} pending` : "";
-      button.lastChild.textContent = `${state.inputText} → ${state.outputText}${pending}`;
+      button.firstChild.textContent = state.pending > 0 ? state.pending.toLocaleString("en") : "";
+      button.lastChild.textContent = `${briefTime(state.inputText)} → ${briefTime(state.outputText)}`;
+      button.lastChild.title = `input ${state.inputText}, output ${state.outputText}`;
     });
   }
 }

@@ -3,8 +3,8 @@
 function loadRun() {
   const run = JSON.parse(byId("run").textContent);
   const text = (number) => run.texts[number];
-  const snapshots = run.snapshots.map(([output, inputText, outputText, pending, trouble, holds]) => ({
-    output, pending, inputText: text(inputText), outputText: text(outputText), trouble: text(trouble),
+  const snapshots = run.snapshots.map(([output, inputText, outputText, pending, more, trouble, holds]) => ({
+    output, pending, more, inputText: text(inputText), outputText: text(outputText), trouble: text(trouble),
     holds: holds.map(([at, binding, owner, where, since]) =>
       ({ at: text(at), binding, owner: text(owner), place: text(where), since })),
   }));
@@ -38,6 +38,10 @@ class Page {
     slider.onchange = () => this.goTo(slider.valueAsNumber);
     byId("back").onclick = () => this.goTo(slider.valueAsNumber - 1);
     byId("forward").onclick = () => this.goTo(slider.valueAsNumber + 1);
+    window.onresize = () => {
+      this.drawGraph();
+      this.show();
+    };
     window.onhashchange = () => this.followAddress();
     this.followAddress();
   }
@@ -67,13 +71,17 @@ class Page {
     this.show();
   }
 
+  drawGraph() {
+    this.graph = new PipelineGraph(this.job, (id) => this.select(id));
+  }
+
   show() {
     const frame = this.run.frames[byId("slider").valueAsNumber];
     if (frame.job !== this.job) {
       this.job = frame.job;
       this.selected = undefined;
       showFacts(this.run, this.job);
-      this.graph = new PipelineGraph(this.job, (id) => this.select(id));
+      this.drawGraph();
       this.chart = new WatermarkChart(this.job, (step) => this.seek(step));
     }
     this.graph.show(frame, this.selected);

@@ -31,17 +31,19 @@ function showFacts(run, job) {
 
 function wideRow(label, className, text) {
   const cell = element("td", className, text);
-  cell.colSpan = 4;
+  cell.colSpan = 3;
   return element("tr", "", element("td", "", label), cell);
 }
 
 function holdRows(stage, state) {
   const rows = state.holds.map((hold, index) => {
-    const cells = [index === 0 ? stage.label : "", hold.at, hold.owner, hold.place, `step ${hold.since}`];
+    const cells = [index === 0 ? stage.label : "", hold.at, hold.owner,
+      `${hold.place}\nsince step ${hold.since}`];
     return element("tr", hold.binding ? "binding" : "", ...cells.map((text) => element("td", "", text)));
   });
-  const more = state.pending - state.holds.length;
-  if (more > 0) rows.push(wideRow("", "faint", `and ${more.toLocaleString("en")} more, none earlier`));
+  if (state.more > 0) {
+    rows.push(wideRow("", "faint", `and ${state.more.toLocaleString("en")} more, none earlier`));
+  }
   if (state.trouble) rows.push(wideRow(rows.length > 0 ? "" : stage.label, "trouble", state.trouble));
   return rows;
 }
@@ -68,6 +70,7 @@ function listMarks(run, onSeek) {
 
 function showMoment(run, frame) {
   byId("moment").replaceChildren(`${frame.text} · `, element("b", "", frame.state));
-  byId("happened").replaceChildren(...frame.happened.map((line) => element("li", "", line)));
+  const lines = frame.happened.map((line) => element("li", "", line));
+  byId("happened").replaceChildren(...(lines.length > 0 ? lines : [element("li", "faint", "Nothing to show.")]));
   for (const mark of run.marks) mark.button.className = mark.step > frame.step ? "future" : "";
 }
