@@ -25,7 +25,7 @@ from lowtide.host.program import Program
 from lowtide.host.request import Answer, Request
 from lowtide.host.stacks import describe_error, describe_stack, printable
 from lowtide.host.watchdog import BlockedSites, Watchdog
-from lowtide.runner import Session, translate
+from lowtide.runner import Session, stock, translate
 
 _DRAIN_NOTE = (
     "The program failed after its job was drained. A drain stops the sources early, so a check of "
@@ -121,19 +121,20 @@ class Execution:
         try:
             translated = translate(pipeline, options)
             if self._session is None:
-                self._fork_if_sound()
+                self._fork_if_sound(translated)
             return (self._session or self._open_session()).run(translated)
         except (_native.UnsupportedError, _native.InputError) as error:
             self._conclude(error)
 
-    def _fork_if_sound(self) -> None:
+    def _fork_if_sound(self, translated: Any) -> None:
         obstacle = self._effects.end_early_part()
         scene.on_early_draw = None
         if self._take_over is None:
             return
+        driver, scene.driver = scene.driver, None
         if obstacle is None:
             self._watchdog.stop()
-        driver, scene.driver = scene.driver, None
+            stock.lay_in(translated.stateless_dofns)
         if request := self._take_over(self._request, obstacle):
             self._request, scene.seed, self._pid = request, request.spec.seed, os.getpid()
             self._folder = folder.RunFolder(self._folders, template=self._folder)

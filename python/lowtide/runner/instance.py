@@ -80,7 +80,7 @@ class Instance:
         operations: list[Any] = []
         for step in reversed(stage.operations):
             by_tag = {tag: consumers[collection] for tag, collection in step.outputs.items()}
-            operations.append(factory.create_operation(step.transform_id, by_tag))
+            operations.append(self._program.blueprints.create(factory, step.transform_id, by_tag))
             consumers[step.inputs[0]].insert(0, operations[-1])
         coder = factory.get_windowed_coder(stage.entry)
         operations.append(sdk.entry_operation(factory, stage.label, coder, consumers[stage.entry]))

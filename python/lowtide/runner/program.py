@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +13,7 @@ from apache_beam.portability.api import beam_runner_api_pb2 as api
 from lowtide._native import WindowingStrategy
 from lowtide.runner.records import Codec
 from lowtide.runner.sdk import OperationFactory
+from lowtide.runner.stock import Blueprints
 
 
 class Role(enum.Enum):
@@ -79,6 +82,22 @@ class Program:
         self.bounded = all(self.is_bounded(each) for each in descriptor.pcollections)
         self.streaming = streaming or not self.bounded
         self._codecs: dict[tuple[str, bool], Codec] = {}
+        self.blueprints = Blueprints()
+        #: As each operation will unpickle it.
+        self.stateless_dofns: list[bytes] = []
+        for each in steps:
+            for way in each.ways if isinstance(each, Combine) else [[each]]:
+                for step in way:
+                    self._draw_up(step)
+
+    def _draw_up(self, step: Step) -> None:
+        if not step.transform_id:
+            return
+        with suppress(Exception):  # The bundle that needs this operation will report it.
+            factory = self.factory.for_instance(None)
+            operation = self.blueprints.create(factory, step.transform_id, defaultdict(list))
+            if step.role is not Role.STATEFUL:
+                self.stateless_dofns.append(operation.spec.serialized_fn)
 
     def codec(self, collection: str, keyed: bool = False) -> Codec:
         if (collection, keyed) not in self._codecs:
