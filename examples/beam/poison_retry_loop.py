@@ -1,4 +1,4 @@
-"""Parses a queue of amounts. A message that does not parse is put back, and comes again for ever."""
+"""Parses a queue of amounts. A message that does not parse is tried again for ever."""
 
 import apache_beam as beam
 from apache_beam.testing.util import assert_that, equal_to

@@ -1,4 +1,4 @@
-"""Filters comments by a list that is refreshed for ever, in a window that therefore never closes."""
+"""Filters comments by a list that is refreshed for ever, in a window that never closes."""
 
 import time
 

@@ -92,10 +92,7 @@ def _pytest_arguments(config: pytest.Config) -> list[str]:
 
 def _sweep(item: pytest.Item) -> None:
     directory = item.config.invocation_params.dir
-    inside_file = item.listchain()[
-        item.listchain().index(item.getparent(pytest.File) or item) + 1 :
-    ]
-    test = "::".join([os.path.relpath(item.path, directory), *(node.name for node in inside_file)])
+    test = "::".join([os.path.relpath(item.path, directory), item.nodeid.partition("::")[2]])
     command = ["sweep", test, *_sweep_options(item), *_pytest_arguments(item.config)]
     swept = subprocess.run(
         [sys.executable, "-m", "lowtide", *command],

@@ -72,7 +72,7 @@ def _seed(generator: _random.Random, value: object = None, /) -> None:
             value = _entropy(actor, 128)
         if generator is _GLOBAL:
             generator = actor.generators["random"] = _keyed()
-    _real_seed(generator, value)  # type: ignore[arg-type]
+    _real_seed(generator, value)
 
 
 def _divert_global_generator(method: Callable[..., Any]) -> None:

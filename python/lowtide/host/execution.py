@@ -227,7 +227,7 @@ class Execution:
     def _finish(self) -> NoReturn:
         run = self._open_run()
         for escape in self._effects.escapes:
-            run.simulation.note(f"{escape}, which the seed does not control: the run may not replay")
+            run.simulation.note(f"{escape}, which the seed does not control")
         error = self._last_failure
         if self._request.wants_debugger and error and run.outcome().verdict == "wrong":
             self._debug(describe_error(error), None, error)

@@ -144,8 +144,8 @@ class Watchdog:
             signal.pthread_kill(self._main, _SIGNAL)
         elif self._held_ticks * _TICK_SECONDS >= limit_seconds:
             reason = (
-                f"it was still at work after {limit_seconds:g} s of real time. It may be an endless "
-                f"loop, or only slow: raise {_PATIENCE_VARIABLE} to wait longer"
+                f"it was still at work after {limit_seconds:g} s of real time. It may be an "
+                f"endless loop, or only slow: raise {_PATIENCE_VARIABLE} to wait longer"
             )
             self._abandon("inconclusive", "slow-call", reason, frame)
 

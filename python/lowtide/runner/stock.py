@@ -1,6 +1,6 @@
 """Does once, before any fork, what the SDK would do again for every instance of every DoFn.
 
-Setting up an operation unpickles its DoFn, pickles it again with its windowing, unpickles that, and
+Setting up an operation unpickles its DoFn, pickles it with its windowing, unpickles that twice, and
 inspects all its methods three times. That is most of a short run. Nothing here may change what a
 run does, because a seed has one digest whether or not its process was forked from a stock.
 """
@@ -22,6 +22,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from apache_beam.internal import pickler
+from apache_beam.portability import common_urns
 from apache_beam.runners import common
 from apache_beam.runners.worker import bundle_processor, operations
 from apache_beam.transforms import core, userstate
@@ -31,6 +32,13 @@ _COPIES = 6
 #: Of one operation's pickle. Larger ones are mostly data, and would only make forks slower.
 _MOST_BYTES = 100_000
 _MOST_DOFNS = 200
+_DOFN_URNS = (
+    common_urns.primitives.PAR_DO.urn,
+    common_urns.primitives.ASSIGN_WINDOWS.urn,
+    common_urns.sdf_components.PAIR_WITH_RESTRICTION.urn,
+    common_urns.sdf_components.SPLIT_AND_SIZE_RESTRICTIONS.urn,
+    common_urns.sdf_components.PROCESS_SIZED_ELEMENTS_AND_RESTRICTIONS.urn,
+)
 _PICKLE_HOOKS = ("__setstate__", "__reduce__", "__reduce_ex__", "__new__", "__hash__")
 
 _copies: dict[bytes, list[Any]] = {}
@@ -55,11 +63,14 @@ class Blueprints:
                 written.append(pickler.dumps(value))
             return written[call]
 
+        usual = bundle_processor.pickler, operations.pickler
         bundle_processor.pickler = SimpleNamespace(loads=self._loads, dumps=dumps)
+        if factory.descriptor.transforms[transform_id].spec.urn in _DOFN_URNS:
+            operations.pickler = bundle_processor.pickler  # Its DoFn is unpickled anew in `setup`.
         try:
             return factory.create_operation(transform_id, consumers)
         finally:
-            bundle_processor.pickler = pickler
+            bundle_processor.pickler, operations.pickler = usual
 
     def _loads(self, encoded: bytes) -> Any:
         if encoded not in self._read:

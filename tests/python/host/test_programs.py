@@ -87,19 +87,20 @@ with beam.Pipeline() as p:
 assert time() - started > DAY - 3600
 """,
     "draws_anew_on_a_retry": """
-import pathlib, random, tempfile, uuid
+import pathlib, random, tempfile
 from random import random as draw
+from uuid import uuid1, uuid4
 log = pathlib.Path(tempfile.mkdtemp(), "draws")
 def fail_once(_):
     first = not log.exists()
     with log.open("a") as file:
-        print(draw(), uuid.uuid1(), uuid.uuid4(), random.Random().random(), file=file)
+        print(random.random(), uuid1(), uuid4(), random.Random().random(), file=file)
     if first:
         raise OSError("try again")
 with beam.Pipeline() as p:
     p | beam.Create([1]) | beam.Map(fail_once)
 draws = log.read_text().split()
-assert len(set(draws)) == len(draws) >= 8
+assert len(set(draws)) == len(draws) >= 8, draws
 random.seed(1)
 assert draw() == random.Random(1).random()
 """,
@@ -141,7 +142,7 @@ def test_each_bad_ending_has_its_exit_code_and_blame(reports):
         "fails_before_any_pipeline": (2, "", "bad-input", "no_such_module"),
         "fails_in_its_second_pipeline": (1, "assert_that/Match", "assertion-failed", "[2]"),
         "swallows_the_failure": (1, "assert_that/Match", "assertion-failed", "[2]"),
-        "never_waits": (1, "Divide", "poison-retry-loop", "ZeroDivisionError"),
+        "never_waits": (1, "Divide", "user-error", "ZeroDivisionError"),
         "crashes": (1, "crashes.py", "process-died", "in act"),
         "reads_an_empty_pipe": (3, "Act", "blocked-call", "os.read(os.pipe()[0], 1)"),
         "waits_after_its_pipeline": (3, "waits_after_its_pipeline.py", "blocked-call", ".wait()"),
