@@ -74,6 +74,10 @@ class WindowCodec:
             start = MINUS_INFINITY
         return start, millis(window.max_timestamp().micros), self.coder.encode(window)
 
+    def transcode(self, encoded: bytes) -> Window:
+        """From the bytes of Beam's own coder."""
+        return GLOBAL_WINDOW if self.is_global else self.encode(self.coder.decode(encoded))
+
     def decode(self, window: Window) -> Any:
         if self.is_global:
             return _GLOBAL_WINDOWS[0]

@@ -65,9 +65,11 @@ class StateHandler:
         return _Written()
 
     def _cell(self, request: Any) -> Cell:
-        windows = self._stage.codec.windows
-        window = windows.encode(windows.coder.decode(request.window))
-        return request.key, window, request.user_state_id
+        return (
+            request.key,
+            self._stage.codec.windows.transcode(request.window),
+            request.user_state_id,
+        )
 
     def _find_side(self, request: Any) -> int:
         return [side.tag for side in self._stage.head.side_inputs].index(request.side_input_id)
@@ -77,8 +79,7 @@ class StateHandler:
         if name not in self._side_values:
             index = self._find_side(request)
             side = self._stage.head.side_inputs[index]
-            windows = self._program.codec(side.collection).windows
-            window = windows.encode(windows.coder.decode(request.window))
+            window = self._program.codec(side.collection).windows.transcode(request.window)
             records = self._bundle.side_input(index, window)
             if side.singleton:
                 # Each firing of a trigger replaces a singleton's value.

@@ -55,6 +55,8 @@ class _Family:
         self._number = number
         self._name = family.removeprefix(userstate.TimerSpec.prefix)
         self._event_time = event_time
+        self._last_key: bytes | None = None
+        self._readable_key = ""
 
     def encode_to_stream(self, timer: Any, _stream: object, _nested: bool) -> None:
         attempt, tag = running_attempt(), timer.dynamic_timer_tag
@@ -65,6 +67,9 @@ class _Family:
         if timer.clear_bit:
             attempt.bundle.clear_timer(cell)
             return
+        if key != self._last_key:
+            # Reports add quotes of their own.
+            self._last_key, self._readable_key = key, readable(timer.user_key).strip("'")
         due_ms = time_ms = millis(timer.fire_timestamp.micros)
         if not self._event_time:
             due_ms = millis(timer.fire_timestamp.micros - attempt.clock_offset_us())
@@ -80,7 +85,7 @@ class _Family:
             inclusive,
             millis(timer.hold_timestamp.micros),
             _HEADER.pack(self._number, time_ms) + tag.encode(),
-            readable(timer.user_key).strip("'"),  # Reports add quotes of their own.
+            self._readable_key,
         )
 
     def maybe_flush(self) -> None:

@@ -85,10 +85,11 @@ def run(name, run_pipeline):
     return {"status": status, "pipelines": len(pipelines), "detail": "\n".join(problems)}
 
 
-def _run_under_the_command(name):
+def run_on_lowtide(name):
+    """For a process in which Lowtide has taken over `Pipeline.run`."""
     from lowtide.runner import LowtideResult
 
-    run_on_lowtide = beam.Pipeline.run
+    taken_over = beam.Pipeline.run
     start = LowtideResult.__init__
     jobs = []
 
@@ -100,12 +101,12 @@ def _run_under_the_command(name):
                 job.drain()
 
         with mock.patch.object(LowtideResult, "__init__", start_job):
-            return run_on_lowtide(pipeline)
+            return taken_over(pipeline)
 
-    result = run(name, run_pipeline) | {"jobs": len(jobs)}
-    with open(os.environ["CASE_RESULT"], "w", encoding="utf-8") as file:
-        json.dump(result, file)
+    return run(name, run_pipeline) | {"jobs": len(jobs)}
 
 
 if __name__ == "__main__":
-    _run_under_the_command(sys.argv[1])
+    row = run_on_lowtide(sys.argv[1])
+    with open(os.environ["CASE_RESULT"], "w", encoding="utf-8") as file:
+        json.dump(row, file)

@@ -37,3 +37,6 @@ side_effects: []
 
 # These pass without faults, and expect one of several results that the model allows.
 with_faults: []
+
+# Likewise, but they fail only when the runner also varies what it may.
+with_variations: []

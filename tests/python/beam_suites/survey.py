@@ -1,11 +1,12 @@
 """Runs Beam's suites on Lowtide or on one of Beam's local runners, and prints a JSON line a test.
 
-    survey.py lowtide [--fault-seeds N] [NAME_PART]...
+    survey.py lowtide|faults-alone [--fault-seeds N] [NAME_PART]...
     survey.py fn-api|bundle-based [NAME_PART]...
     survey.py prism --prism PROGRAM [NAME_PART]...
 
 Beam is imported once, and each run gets a fork. On Lowtide a run is the real `lowtide run`, and is
-followed by `lowtide replay` of its recording.
+followed by `lowtide replay` of its recording. With `--faults` that command also varies all that a
+runner may, such as the order of a group's values; `faults-alone` injects faults and varies nothing.
 """
 
 import argparse
@@ -65,13 +66,39 @@ def on_lowtide(name, folder, seed):
     flags = ["--seed", str(seed), "--record", recording, *(["--faults"] if seed else [])]
     run = lowtide(folder, "run", CASES, *flags, "--", name)
     row = read_json(result, {"status": "failed", "pipelines": 1, "jobs": 0, "detail": str(run)})
-    row |= {"seed": seed, "verdict": run["verdict"], "faults": run.get("faults", {})}
+    row |= {"verdict": run["verdict"], "faults": run.get("faults", {})}
     if row["jobs"]:
         again = lowtide(folder, "replay", recording)
         row["replays"] = again["exit"] == run["exit"] and again.get("digest") == run.get(
             "digest", 0
         )
     return row
+
+
+def with_faults_alone(name, seed):
+    import cases
+
+    from lowtide import ambient, pipeline_runner
+    from lowtide.runner import Session, translate
+
+    start_us = _native.PROGRAM_START_US
+    run = _native.Run(_native.RunSpec(seed=seed, faults=True, start_us=start_us))
+    session = Session(run.simulation, start_us)
+    pipeline_runner.set_host(lambda pipeline, options: session.run(translate(pipeline, options)))
+    ambient.scene.reset(seed, start_us)
+    ambient.scene.driver = ambient.Actor(session.now_us, session.sleep, str)
+    ambient.switch(True)
+    row = cases.run_on_lowtide(name)
+    session.close()
+    outcome = run.finish()
+    return row | {"verdict": outcome.verdict, "faults": outcome.faults}
+
+
+def row_from_fork(work, folder):
+    """Also returns the fork's process group."""
+    output = folder / "output"
+    pid, _ = in_fork(lambda: print(json.dumps(work())), output)
+    return read_json(output, {"status": "failed", "pipelines": 1, "detail": "it did not end"}), pid
 
 
 def local_runner(arguments, pipeline, drain):
@@ -101,24 +128,34 @@ def on_local_runner(name, folder, arguments):
         pipeline.runner = local_runner(arguments, pipeline, drain)
         return run(pipeline, False)
 
-    output = folder / "output"
-    pid, _ = in_fork(lambda: print(json.dumps(cases.run(name, run_pipeline))), output)
+    row, pid = row_from_fork(lambda: cases.run(name, run_pipeline), folder)
     if arguments.runner == "prism":
         with suppress(ProcessLookupError):
             os.killpg(pid, signal.SIGKILL)  # The Prism that this test started.
-    return read_json(output, {"status": "failed", "pipelines": 1, "detail": "it did not end"})
+    return row
+
+
+def one_run(name, seed, arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        if arguments.runner == "lowtide":
+            return on_lowtide(name, Path(folder), seed)
+        if arguments.runner == "faults-alone":
+            return row_from_fork(lambda: with_faults_alone(name, seed), Path(folder))[0]
+        return on_local_runner(name, Path(folder), arguments)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("runner", choices=["lowtide", "fn-api", "bundle-based", "prism"])
+    parser.add_argument(
+        "runner", choices=["lowtide", "faults-alone", "fn-api", "bundle-based", "prism"]
+    )
     parser.add_argument("parts", nargs="*", help="only the tests whose name has one of these")
     parser.add_argument("--fault-seeds", type=int, default=0)
     parser.add_argument("--prism", help="the Prism program, which is never downloaded")
     arguments = parser.parse_intermixed_args()
     if arguments.runner == "prism" and not os.path.isfile(arguments.prism or ""):
         parser.error("--prism must name the Prism program")
-    if arguments.runner == "lowtide":
+    if arguments.runner in ("lowtide", "faults-alone"):
         fix_hash_order()
         import_beam(_native.PROGRAM_START_US)
     import cases
@@ -127,13 +164,10 @@ def main():
     for name in cases.names():
         if arguments.parts and not any(part in name for part in arguments.parts):
             continue
-        for seed in range(arguments.fault_seeds + 1):
-            with tempfile.TemporaryDirectory() as folder:
-                if arguments.runner == "lowtide":
-                    row = on_lowtide(name, Path(folder), seed)
-                else:
-                    row = on_local_runner(name, Path(folder), arguments)
-            print(json.dumps({"test": name, "runner": arguments.runner} | row), flush=True)
+        for seed in range(arguments.runner == "faults-alone", arguments.fault_seeds + 1):
+            row = {"test": name, "runner": arguments.runner, "seed": seed}
+            row |= one_run(name, seed, arguments)
+            print(json.dumps(row), flush=True)
             if (row["status"] != "passed" and seed == 0) or not row["pipelines"]:
                 break
 

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import defaultdict
 from pathlib import Path
 
 import yaml
@@ -22,14 +21,16 @@ def passed(row):
 
 def _complaint(row):
     excused = row["test"] in EXCUSED["without_faults"]
-    if row["verdict"] in ("hang", "inconclusive") and not excused:
+    if row.get("verdict") in ("hang", "inconclusive") and not excused:
         return f"its verdict is {row['verdict']}"
     if not row.get("replays", True):
         return "it does not replay"
     if passed(row):
-        return "it no longer needs its reason" if excused else None
+        return "it no longer needs its reason" if excused and not row["seed"] else None
     if row["seed"]:
-        excused = row["test"] in EXCUSED["side_effects"] | EXCUSED["with_faults"]
+        excused |= row["test"] in EXCUSED["side_effects"] | EXCUSED["with_faults"]
+    if row["seed"] and row["runner"] == "lowtide":
+        excused |= row["test"] in EXCUSED["with_variations"]
     return None if excused else f"it fails and has no reason\n{row['detail']}"
 
 
@@ -37,28 +38,30 @@ def complaints(rows):
     return [
         f"{row['test']}, seed {row['seed']}: {complaint}"
         for row in rows
-        if row["runner"] == "lowtide" and row["status"] != "skipped" and row["pipelines"]
+        if row["runner"] in ("lowtide", "faults-alone")
+        and row["status"] != "skipped"
+        and row["pipelines"]
         if (complaint := _complaint(row))
     ]
 
 
+def _passes(rows, runner, with_faults=False):
+    """The tests that ran, and passed under every seed."""
+    rows = [row for row in rows if row["runner"] == runner and bool(row.get("seed")) == with_faults]
+    return {row["test"] for row in rows} - {row["test"] for row in rows if not passed(row)}
+
+
 def table(rows):
-    passes, fail_with_faults = defaultdict(set), set()
-    for row in rows:
-        if not row.get("seed") and passed(row):
-            passes[row["runner"]].add(row["test"])
-        elif row.get("seed") and not passed(row):
-            fail_with_faults.add(row["test"])
-    local = {runner: tests for runner, tests in passes.items() if runner != "lowtide"}
+    local = {runner: _passes(rows, runner) for runner in ("fn-api", "bundle-based", "prism")}
     any_local = set().union(*local.values())
-    lowtide = passes["lowtide"]
+    lowtide = _passes(rows, "lowtide")
+    held_to_faults = any_local - EXCUSED["side_effects"]
     columns = local | {
-        "any of them": any_local,
-        "of those, Lowtide": any_local & lowtide,
-        "exempt from faults": any_local & EXCUSED["side_effects"],
-        "of the rest, Lowtide with faults": (
-            any_local & lowtide - fail_with_faults - EXCUSED["side_effects"]
-        ),
+        "any": any_local,
+        "Lowtide": any_local & lowtide,
+        "not exempt": held_to_faults,
+        "faults": held_to_faults & lowtide & _passes(rows, "faults-alone", with_faults=True),
+        "faults and variations": held_to_faults & _passes(rows, "lowtide", with_faults=True),
         "only Lowtide": lowtide - any_local,
     }
     lines = [["suite", *columns], ["---"] * (len(columns) + 1)]
