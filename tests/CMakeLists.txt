@@ -29,3 +29,7 @@ endforeach()
 add_executable(soak scenarios/generator/soak_main.cc)
 lowtide_warnings(soak)
 target_link_libraries(soak PRIVATE lowtide::scenarios fmt::fmt)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_subdirectory(fuzz)
+endif()

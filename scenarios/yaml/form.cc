@@ -114,6 +114,18 @@ void Fields::refuse_mistakes() const {
   if (!failed_check_.empty()) map_->refuse(failed_check_);
 }
 
+void read_as_map(const Node& node, std::string_view key,
+                 const std::function<void(const Node&)>& read) {
+  Node map{.shape = Node::Shape::kMap, .key = node.key, .line = node.line};
+  map.add(key, node);
+  try {
+    read(map);
+  } catch (const Mistake& mistake) {
+    if (!mistake.cause.starts_with(std::string(key) + ": ")) throw;
+    node.refuse(mistake.cause.substr(key.size() + 2));
+  }
+}
+
 std::size_t word_index(const Node& node, const std::vector<std::string_view>& words) {
   const auto found = std::ranges::find(words, canonical(node.as_text()));
   if (found == words.end()) {

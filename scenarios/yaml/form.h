@@ -177,14 +177,16 @@ Form<std::vector<T>> one_or_more(const Form<T>& item) {
           either({item.schema, list.schema})};
 }
 
+/// Reads a value as if it stood in a map under `key`, which no message then mentions.
+void read_as_map(const Node& node, std::string_view key,
+                 const std::function<void(const Node&)>& read);
+
 /// Lets a single value stand for a map that has only `key`.
 template <class T>
 Form<T> or_just(std::string_view key, Schema value_schema, const Form<T>& full) {
   return {[key, full](const Node& node, T& value) {
             if (node.shape == Node::Shape::kMap) return full.read(node, value);
-            Node map{.shape = Node::Shape::kMap, .key = node.key, .line = node.line};
-            map.add(key, node);
-            full.read(map, value);
+            read_as_map(node, key, [&](const Node& map) { full.read(map, value); });
           },
           [key, full](const T& value) {
             const Node map = full.write(value);

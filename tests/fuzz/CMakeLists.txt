@@ -1,0 +1,15 @@
+# libFuzzer targets. They need clang, and are built only when asked for by name.
+#
+# Each compiles the code under test again, with the sanitizers, and links the rest as it is.
+function(lowtide_fuzzer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cc ${sources})
+  set(checks -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(${name} PRIVATE ${checks} -O1)
+  target_link_options(${name} PRIVATE ${checks})
+  target_link_libraries(${name} PRIVATE lowtide::scenarios fmt::fmt)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+lowtide_fuzzer(scenario_fuzz
+  "${PROJECT_SOURCE_DIR}/scenarios/yaml/*.cc" "${PROJECT_SOURCE_DIR}/scenarios/transforms/*.cc")

@@ -1,0 +1,30 @@
+// Any bytes are a scenario or an InputError. A scenario can be built, and reads back as written.
+//
+//   cmake --build --preset dev --target scenario_fuzz
+//   mkdir -p build/corpus && build/dev/tests/fuzz/scenario_fuzz build/corpus scenarios/catalogue
+#include <cstdio>
+#include <cstdlib>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/scenarios/assembly.h"
+#include "lowtide/scenarios/yaml/format.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // NOLINT
+  using namespace lowtide::scenarios;
+  Scenario scenario;
+  try {
+    scenario = read_scenario({.text = std::string(data, size)});
+  } catch (const lowtide::InputError&) {
+    return 0;
+  }
+  const std::string written = write_scenario(scenario);
+  if (write_scenario(read_scenario({.text = written})) != written) {
+    std::fputs(written.c_str(), stderr);
+    std::abort();
+  }
+  for (Transform& transform : scenario.pipeline) {
+    if (auto* file = std::get_if<kind::TextFile>(&transform.kind)) file->path.clear();
+  }
+  const Assembly assembly(scenario, true);
+  return 0;
+}
