@@ -13,11 +13,23 @@ namespace {
 /// confirmation.
 constexpr sim::Step kProbePatience = 3;
 
+// Of the continuations that confirm a stall, this many are judged. Each of the rest gets a share of
+// the steps that the verdict took, and at least many times what any recovery has taken.
+constexpr std::uint32_t kStallsJudged = 2;
+constexpr sim::Step kShareOfAStall = 50;
+constexpr sim::Step kStallPatience = 10;
+constexpr sim::Step kLeastStallSteps = 2000;
+
 class Bisector {
  public:
-  Bisector(const RunSpec& spec, sim::Step last_step, const Runner& runner,
-           std::uint32_t continuations)
-      : spec_(spec), last_step_(last_step), runner_(runner), continuations_(continuations) {}
+  Bisector(const RunSpec& spec, const Outcome& failure, const Runner& runner,
+           const BisectOptions& options)
+      : spec_(spec),
+        last_step_(failure.steps),
+        runner_(runner),
+        continuations_(std::max(options.continuations, 1U)),
+        judged_(failure.grade == Grade::kStalled && !options.thorough ? kStallsJudged
+                                                                      : continuations_) {}
 
   Bisection search() {
     if (confirm_lost(0)) return result_;
@@ -32,12 +44,13 @@ class Bisector {
   }
 
  private:
-  /// Every continuation has a seed of its own, so that none is tried twice.
-  Verdict continue_from(sim::Step step, bool impatient) {
+  /// Every continuation has a seed of its own, so that none is tried twice. Gives nothing for one
+  /// that was abandoned.
+  std::optional<Verdict> continue_from(sim::Step step, std::optional<sim::Step> patience_steps) {
     RunSpec spec = spec_;
     sim::Random random(spec_.plan.seed, sim::key_of("continuation"), result_.runs++);
     spec.plan.branch = sim::Branch{step, random.below(std::uint64_t{1} << 53U)};
-    if (impatient) spec.stop_step = step + kProbePatience * recovery_steps_;
+    if (patience_steps) spec.stop_step = step + *patience_steps;
     const Outcome outcome = runner_(spec, nullptr);
     if (outcome.verdict == Verdict::kOk) {
       alive_ = step;
@@ -45,12 +58,14 @@ class Bisector {
       spec.stop_step.reset();
       result_.witness = std::move(spec);
     }
+    const bool stopped = patience_steps && outcome.steps >= step + *patience_steps;
+    if (stopped && outcome.verdict == Verdict::kInconclusive) return {};
     return outcome.verdict;
   }
 
   bool probe(sim::Step step, std::uint32_t samples) {
     for (std::uint32_t i = 0; i < samples; ++i) {
-      if (continue_from(step, true) == Verdict::kOk) return true;
+      if (continue_from(step, kProbePatience * recovery_steps_) == Verdict::kOk) return true;
     }
     return false;
   }
@@ -69,10 +84,14 @@ class Bisector {
   bool confirm_lost(sim::Step step) {
     result_.step = step;
     result_.verdicts.clear();
+    result_.abandoned = 0;
+    result_.patience_steps = std::max(
+        {(last_step_ - step) / kShareOfAStall, kStallPatience * recovery_steps_, kLeastStallSteps});
     for (std::uint32_t i = 0; i < continuations_; ++i) {
-      const Verdict verdict = continue_from(step, false);
+      const std::optional<Verdict> verdict =
+          continue_from(step, i < judged_ ? std::nullopt : std::optional(result_.patience_steps));
       if (verdict == Verdict::kOk) return false;
-      ++result_.verdicts[verdict];
+      ++(verdict ? result_.verdicts[*verdict] : result_.abandoned);
     }
     return true;
   }
@@ -90,6 +109,7 @@ class Bisector {
   const sim::Step last_step_;
   const Runner& runner_;
   const std::uint32_t continuations_;
+  const std::uint32_t judged_;
   Bisection result_;
   sim::Step alive_ = 0;  ///< The latest step from which a continuation has ended ok.
   sim::Step recovery_steps_ = 16;
@@ -99,8 +119,8 @@ class Bisector {
 }  // namespace
 
 Bisection bisect(const RunSpec& spec, const Outcome& failure, const Runner& runner,
-                 std::uint32_t continuations) {
-  return Bisector(spec, failure.steps, runner, std::max(continuations, 1U)).search();
+                 const BisectOptions& options) {
+  return Bisector(spec, failure, runner, options).search();
 }
 
 double recovery_bound(std::uint32_t failures) { return 1 - std::pow(0.05, 1.0 / failures); }

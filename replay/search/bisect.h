@@ -2,7 +2,7 @@
 //
 // A continuation repeats the run up to a step and then goes on fairly, without faults. One that
 // ends ok proves that the step was not yet fatal. Failures prove less, so the point is confirmed by
-// many, each run to its full verdict, and later steps are sampled in case recovery is not monotone.
+// many, and later steps are sampled in case recovery is not monotone.
 #pragma once
 
 #include "lowtide/replay/trace.h"
@@ -12,6 +12,13 @@ namespace lowtide::replay {
 /// The fewest failures that bound the chance of recovery below 5% at 95% confidence.
 inline constexpr std::uint32_t kUsualContinuations = 59;
 
+struct BisectOptions {
+  std::uint32_t continuations = kUsualContinuations;
+  /// A stall takes far longer to judge than any other verdict. Unless this is set, only the first
+  /// few continuations that confirm one are judged, and the rest are abandoned while still running.
+  bool thorough = false;
+};
+
 struct Bisection {
   /// 0 means that no race and no fault is needed: the run is lost before it begins.
   sim::Step step = 0;
@@ -19,13 +26,16 @@ struct Bisection {
   std::optional<RunSpec> witness{};
   /// What the continuations from `step` came to. None is ok.
   std::map<Verdict, std::uint32_t> verdicts{};
+  /// How many more were abandoned, and after how many steps of their own.
+  std::uint32_t abandoned = 0;
+  sim::Step patience_steps = 0;
   std::uint32_t later_steps_checked = 0;
   std::uint64_t runs = 0;
 };
 
 /// `spec` has no branch, and gives `failure`. Throws InputError if it turns out not to.
 Bisection bisect(const RunSpec& spec, const Outcome& failure, const Runner& runner,
-                 std::uint32_t continuations = kUsualContinuations);
+                 const BisectOptions& options = {});
 
 /// The chance of recovery that so many failures in a row rule out, at 95% confidence.
 double recovery_bound(std::uint32_t failures);

@@ -17,6 +17,10 @@ constexpr std::uint64_t kManySchedules = 24;
 /// Deviations come by the thousand and matter least, so a pass over them gets no more runs.
 constexpr std::uint64_t kRunsForDeviations = 300;
 
+/// A cut may leave a job that runs for ever, such as a stream without its drain. A candidate is
+/// abandoned after twice the steps that the failure took, and this many more.
+constexpr sim::Step kSpareSteps = 50'000;
+
 bool has_decisions(const sim::Plan& plan) {
   return !plan.faults.empty() || !plan.choices.empty() || !plan.deviations.empty();
 }
@@ -60,6 +64,11 @@ class Shrinker {
     return outcome;
   }
 
+  Outcome run_briefly(RunSpec spec, TraceSink* sink) {
+    spec.stop_step = 2 * failure_.steps + kSpareSteps;
+    return run(spec, sink);
+  }
+
   void adopt(const RunSpec& spec, const DecisionLog& log, const Outcome& outcome) {
     proven_ = spec;
     best_ = spec;
@@ -76,7 +85,7 @@ class Shrinker {
   bool attempt(const RunSpec& candidate) {
     if (spent()) return false;
     DecisionLog log;
-    const Outcome outcome = run(candidate, &log);
+    const Outcome outcome = run_briefly(candidate, &log);
     if (!same_failure(outcome, failure_)) return false;
     adopt(candidate, log, outcome);
     return true;
@@ -144,7 +153,7 @@ class Shrinker {
   bool attempt_input(const RunSpec& candidate) try {
     if (spent()) return false;
     if (failure_.verdict == Verdict::kWrong && has_decisions(best_.plan) &&
-        has_failed(run(with_plan(candidate, plain_plan(candidate.plan)), nullptr))) {
+        has_failed(run_briefly(with_plan(candidate, plain_plan(candidate.plan)), nullptr))) {
       return false;
     }
     return attempt_schedules(candidate, kManySchedules / 2);
@@ -181,7 +190,7 @@ class Shrinker {
     }
     size_.steps = outcome.steps;
     VariationLog plain;
-    if (log.has_decisions()) run(with_plan(best_, plain_plan(best_.plan)), &plain);
+    if (log.has_decisions()) run_briefly(with_plan(best_, plain_plan(best_.plan)), &plain);
     return {best_, outcome, before, size_, log.against(plain), runs_, budget_spent};
   }
 

@@ -18,7 +18,7 @@ struct RunSize {
 
 struct ShrinkOptions {
   std::uint64_t most_runs = 5000;
-  sim::Step most_steps = 20'000'000;  ///< Of all runs together.
+  sim::Step most_steps = 5'000'000;  ///< Of all runs together.
   /// Frontend::smaller. Without it, the input and the number of workers stay as they are.
   std::function<std::vector<Input>(const Input&)> smaller{};
   /// Frontend::count_records.

@@ -27,6 +27,7 @@ void VariationLog::begin(const RunSpec& /*spec*/) { *this = {}; }
 void VariationLog::add_job(const event::JobPlanned& job) {
   const auto start = static_cast<StageId>(stages_.size());
   job_starts_.push_back(start);
+  job_running_ = true;
   for (StageInfo info : job.stages) {
     info.inputs.insert(info.inputs.end(), info.side_inputs.begin(), info.side_inputs.end());
     for (StageId& input : info.inputs) input += start;
@@ -40,6 +41,8 @@ void VariationLog::event(const Stamp& /*stamp*/, const Event& event) {
   };
   if (const auto* job = std::get_if<event::JobPlanned>(&event)) {
     add_job(*job);
+  } else if (const auto* changed = std::get_if<event::JobChanged>(&event)) {
+    job_running_ = !has_ended(changed->state);
   } else if (const auto* started = std::get_if<event::BundleStarted>(&event)) {
     ++at(started->place).unfinished_bundles;
   } else if (const auto* commit = std::get_if<event::BundleCommitted>(&event)) {
@@ -53,7 +56,7 @@ void VariationLog::event(const Stamp& /*stamp*/, const Event& event) {
 }
 
 void VariationLog::decision(const Stamp& stamp, const sim::Decision& decision) {
-  decisions_.push_back({stamp, decision, job_starts_.size()});
+  decisions_.push_back({stamp, decision, job_starts_.size() - (job_running_ ? 1 : 0)});
 }
 
 std::vector<std::size_t> VariationLog::targets_of(const Decided& decided,
@@ -63,8 +66,8 @@ std::vector<std::size_t> VariationLog::targets_of(const Decided& decided,
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
       if (stages_[stage].has_processing_timers) targets.push_back(stage);
     }
-  } else if (decided.jobs_before > 0) {
-    const std::size_t stage = job_starts_[decided.jobs_before - 1] + choice.entity;
+  } else if (decided.job < job_starts_.size()) {
+    const std::size_t stage = job_starts_[decided.job] + choice.entity;
     if (stage < stages_.size()) targets.push_back(stage);
   }
   return targets;
@@ -140,10 +143,18 @@ std::vector<Blame> VariationLog::suspects_among(const std::vector<Stage>& stages
       }
     }
   }
+  // "assert_that/Match" has siblings, which only bring it the result.
+  const auto serves_assertion = [&](const std::string& name) {
+    return std::ranges::any_of(stages, [&](const Stage& stage) {
+      const std::string parent = stage.info.label.substr(0, stage.info.label.rfind('/') + 1);
+      return stage.info.assertion && !parent.empty() && name.starts_with(parent);
+    });
+  };
   std::vector<Blame> suspects;
   varied.insert(varied.end(), readers.begin(), readers.end());
   for (Blame& suspect : varied) {
-    if (std::ranges::count(suspects, suspect.transform, &Blame::transform) == 0) {
+    if (!serves_assertion(suspect.transform) &&
+        std::ranges::count(suspects, suspect.transform, &Blame::transform) == 0) {
       suspects.push_back(std::move(suspect));
     }
   }

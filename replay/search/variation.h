@@ -39,7 +39,7 @@ class VariationLog : public TraceSink {
   struct Decided {
     Stamp stamp;
     sim::Decision decision;
-    std::size_t jobs_before;  ///< How many had been planned.
+    std::size_t job;  ///< The one running, or else the next: choices also shape a job's plan.
   };
 
   void add_job(const event::JobPlanned& job);
@@ -50,6 +50,7 @@ class VariationLog : public TraceSink {
 
   std::vector<Stage> stages_;  ///< Of all jobs, one after another.
   std::vector<std::size_t> job_starts_;
+  bool job_running_ = false;
   std::vector<Decided> decisions_;
 };
 

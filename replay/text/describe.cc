@@ -165,6 +165,8 @@ std::string fault_wording(const sim::Fault& fault) {
   if (kind == kinds::kUnknownCommit) {
     return fmt::format("{} on {}, {}applied", kind, entity, fault.amount == 0 ? "not " : "");
   }
+  if (kind.starts_with("bundle-failure")) return fmt::format("{} on {}", printable(kind), entity);
+  if (kind == "rescale") return fmt::format("rescale to {} workers", fault.amount);
   return printable(kind) + (fault.entity == sim::kAny ? "" : fmt::format(" at {}", fault.entity)) +
          (fault.amount == 0 ? "" : fmt::format(", amount {}", fault.amount));
 }

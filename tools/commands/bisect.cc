@@ -41,11 +41,15 @@ std::string confidence_wording(const replay::Bisection& found, std::uint32_t con
   for (const auto& [verdict, count] : found.verdicts) {
     verdicts.push_back(fmt::format("{} {}", count, replay::name_of(verdict)));
   }
+  if (found.abandoned > 0) {
+    verdicts.push_back(
+        fmt::format("{} still running {} steps later", found.abandoned, found.patience_steps));
+  }
   return fmt::format(
       "none of {} fair, fault-free continuations from step {} ends ok ({})\n"
-      "so under {:.1f}% would, at 95% confidence",
+      "so under {:.1f}% would{}, at 95% confidence",
       continuations, found.step, fmt::join(verdicts, ", "),
-      100 * replay::recovery_bound(continuations) + 0.05);
+      100 * replay::recovery_bound(continuations) + 0.05, found.abandoned > 0 ? " by then" : "");
 }
 
 class BisectCommand : public Subcommand {
@@ -60,8 +64,10 @@ class BisectCommand : public Subcommand {
     syntax.argument("FILE", path_, "A recording. One of a Beam program runs that program");
     syntax.text("-o,--out", "FILE", witness_,
                 "Where to save the run that recovers from the step before (NAME.witness.ltr)");
-    syntax.number("--continuations", continuations_,
+    syntax.number("--continuations", options_.continuations,
                   "How many must fail before a step counts as lost (59)", 1);
+    syntax.flag("--thorough", options_.thorough,
+                "Run every continuation of a stall to its verdict");
   }
 
   ExitCode execute(Console& console, const Frontends& frontends) override {
@@ -74,8 +80,8 @@ class BisectCommand : public Subcommand {
     const replay::Outcome& outcome = replayed.outcome;
     Json json = outcome_json(outcome).set("step", {}).set("race_needed", {}).set("witness", {});
     if (replay::has_failed(outcome)) {
-      report(console, run, replay::bisect(run.spec(), outcome, run.runner(), continuations_),
-             outcome, json);
+      report(console, run, replay::bisect(run.spec(), outcome, run.runner(), options_), outcome,
+             json);
     } else {
       console.print(outcome_text(outcome).field("bisect", "there is no failure to bisect"));
     }
@@ -103,7 +109,7 @@ class BisectCommand : public Subcommand {
     if (!outcome.blame.empty()) {
       text.field("cause", outcome.blame[0].transform + ": " + outcome.blame[0].cause);
     }
-    text.field("confidence", confidence_wording(found, continuations_));
+    text.field("confidence", confidence_wording(found, options_.continuations));
     if (found.witness) {
       text.field("boundary",
                  fmt::format("no recovery from {} either",
@@ -118,8 +124,9 @@ class BisectCommand : public Subcommand {
     json.set("step", found.step)
         .set("race_needed", !found.witness && undecided ? Json() : Json(found.witness.has_value()))
         .set("events", Json::array_of(account.lines))
-        .set("continuations", continuations_)
-        .set("recovery_bound", replay::recovery_bound(continuations_))
+        .set("continuations", options_.continuations)
+        .set("abandoned", found.abandoned)
+        .set("recovery_bound", replay::recovery_bound(options_.continuations))
         .set("confidence", 0.95)
         .set("runs", found.runs);
   }
@@ -140,7 +147,7 @@ class BisectCommand : public Subcommand {
 
   std::string path_;
   std::string witness_;
-  std::uint32_t continuations_ = replay::kUsualContinuations;
+  replay::BisectOptions options_;
 };
 
 }  // namespace

@@ -41,7 +41,7 @@ Text shrinkage_text(const replay::RunSize& before, const replay::RunSize& after)
 
 Text variation_text(const replay::Variation& variation) {
   if (variation.decisions.empty()) {
-    return Text().field("needs", "no fault, no race and no choice of the runner's");
+    return Text().field("needs", "no fault, no varied choice, and no task out of its turn");
   }
   Text text;
   text.field("needs", fmt::format("{}", fmt::join(variation.decisions, "\n")));
@@ -85,16 +85,14 @@ class ShrinkCommand : public Subcommand {
     }
     const replay::Shrunk shrunk = replay::shrink(run.spec(), run.runner(), options_for(run));
     run.record(shrunk.spec, recording_);
-    if (!scenario_.empty()) {
-      write_output(scenario_, run.frontend().write_out(shrunk.spec).value(), run.inputs());
-    }
+    write_scenario(console, run, shrunk.spec);
     report(console, run, shrunk);
     return exit_code(shrunk.outcome.verdict);
   }
 
  private:
   void choose_outputs(const RecordedRun& run) {
-    const bool writable = run.frontend().write_out(run.spec()).has_value();
+    const bool writable = run.spec().input.kind == "scenario";
     if (scenario_.empty() && (recording_.ends_with(".yaml") || recording_.ends_with(".yml"))) {
       scenario_.swap(recording_);
     }
@@ -106,6 +104,16 @@ class ShrinkCommand : public Subcommand {
     if (recording_ == scenario_) throw InputError(scenario_ + ": cannot take both outputs");
     check_output(recording_, run.inputs());
     if (writable) check_output(scenario_, run.inputs());
+  }
+
+  void write_scenario(const Console& console, const RecordedRun& run, const replay::RunSpec& spec) {
+    if (scenario_.empty()) return;
+    if (const std::optional<std::string> text = run.frontend().write_out(spec)) {
+      write_output(scenario_, *text, run.inputs());
+    } else {
+      console.warn("lowtide: a scenario cannot express this run, so there is only its recording");
+      scenario_.clear();
+    }
   }
 
   replay::ShrinkOptions options_for(const RecordedRun& run) const {
