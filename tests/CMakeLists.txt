@@ -32,6 +32,7 @@ target_link_libraries(soak PRIVATE lowtide::scenarios fmt::fmt)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_subdirectory(fuzz)
+endif()
 
 add_executable(defect_table scenarios/defects/table_main.cc scenarios/defects/study.cc)
 lowtide_warnings(defect_table)
@@ -39,15 +40,3 @@ target_include_directories(defect_table PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(defect_table PRIVATE lowtide::scenarios fmt::fmt)
 add_test(NAME PlantedDefects.AreFoundBlamedBisectedAndShrunk COMMAND defect_table --tries 3
          WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-
-# Built on request, with its own instrumented copy of the code that it covers.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  file(GLOB fuzzed CONFIGURE_DEPENDS ../replay/format/*.cc ../replay/state/*.cc ../replay/text/*.cc)
-  set(sanitize -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-  add_executable(reader_fuzzer EXCLUDE_FROM_ALL replay/format/reader_fuzzer.cc ${fuzzed})
-  set_target_properties(reader_fuzzer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(reader_fuzzer PRIVATE ${sanitize})
-  target_link_options(reader_fuzzer PRIVATE ${sanitize})
-  target_include_directories(reader_fuzzer PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_link_libraries(reader_fuzzer PRIVATE lowtide::replay fmt::fmt)
-endif()
