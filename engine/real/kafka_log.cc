@@ -73,8 +73,7 @@ class KafkaClient {
     };
     set("log_level", "0");
     set("reconnect.backoff.max.ms", "1000");
-    set("queued.max.messages.kbytes", "8192");
-    set("queued.min.messages", "1000000");  // At this limit, fetching pauses for a second.
+    set("fetch.wait.max.ms", "100");
     if (!address.properties_path.empty()) apply_properties(conf.get(), address.properties_path);
     set("bootstrap.servers", address.brokers.c_str());
     set("isolation.level", "read_committed");

@@ -18,3 +18,4 @@ pipeline:
 drain: 5m
 expect:
   state: drained
+  reference: true

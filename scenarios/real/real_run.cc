@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
+#include <functional>
+#include <utility>
+
 #include "lowtide/engine/cluster/inventory.h"
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/engine/model/codec.h"
