@@ -12,15 +12,6 @@ target_link_libraries(lowtide_tools
 set_source_files_properties(cli/parser.cc PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS "LOWTIDE_VERSION=\"${PROJECT_VERSION}\"")
 
-file(GLOB commands CONFIGURE_DEPENDS commands/*.cc)
-foreach(command IN LISTS commands)
-  cmake_path(GET command STEM name)
-  string(APPEND declarations "std::unique_ptr<Subcommand> ${name}_command();\n")
-  string(APPEND entries "  all.push_back(${name}_command());\n")
-endforeach()
-configure_file(cli/subcommands.cc.in subcommands.cc @ONLY)
-target_sources(lowtide_tools PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/subcommands.cc")
-
 add_executable(lowtide main.cc)
 lowtide_warnings(lowtide)
 target_link_libraries(lowtide PRIVATE lowtide::tools)
