@@ -9,6 +9,7 @@ function(lowtide_fuzzer name)
   target_link_options(${name} PRIVATE ${checks})
   target_link_libraries(${name} PRIVATE lowtide::scenarios fmt::fmt)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_source_files_properties(${name}.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 lowtide_fuzzer(scenario_fuzz

@@ -1,4 +1,4 @@
-"""What only other programs can show of `lowtide sweep`: a Dask cluster, a terminal, an XML reader."""
+"""`lowtide sweep` beside other programs: a Dask cluster, a terminal and an XML reader."""
 
 import json
 import os
