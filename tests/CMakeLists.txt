@@ -26,6 +26,9 @@ foreach(source IN LISTS sources)
   target_sources(${target} PRIVATE ${source})
 endforeach()
 
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+target_link_libraries(engine_cluster_test PRIVATE ${RAPIDCHECK_LIBRARY})
+
 add_executable(soak scenarios/generator/soak_main.cc)
 lowtide_warnings(soak)
 target_link_libraries(soak PRIVATE lowtide::scenarios fmt::fmt)

@@ -12,7 +12,9 @@ constexpr std::uint64_t kHasPane = 4;
 
 Encoder& Encoder::window(const Window& value) {
   if (value.is_global() && value.tag.empty()) return number(0);
-  return number(1).integer(value.start).integer(value.last - value.start).bytes(value.tag);
+  const auto length = static_cast<std::int64_t>(static_cast<std::uint64_t>(value.last) -
+                                                static_cast<std::uint64_t>(value.start));
+  return number(1).integer(value.start).integer(length).bytes(value.tag);
 }
 
 Encoder& Encoder::record(const Record& value) {

@@ -14,3 +14,5 @@ endfunction()
 
 lowtide_fuzzer(scenario_fuzz
   "${PROJECT_SOURCE_DIR}/scenarios/yaml/*.cc" "${PROJECT_SOURCE_DIR}/scenarios/transforms/*.cc")
+lowtide_fuzzer(codec_fuzz
+  "${PROJECT_SOURCE_DIR}/engine/model/codec.cc" "${PROJECT_SOURCE_DIR}/engine/cluster/work.cc")
