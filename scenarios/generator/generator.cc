@@ -62,6 +62,8 @@ class PipelineGenerator {
     Branch branch;
     if (sources == Sources::kScripted) {
       branch.port = add("Script", generated::scripted_source(random_));
+    } else if (sources == Sources::kUnbounded && random_.one_in(3)) {
+      branch.port = add("Follow", generated::conditional_source(random_));
     } else if (sources == Sources::kUnbounded) {
       branch.port = add("Stream", generated::unbounded_source(random_, !drained_));
     } else if (random_.one_in(8)) {
@@ -244,8 +246,9 @@ sim::Fault aimed_fault(sim::Random& random, const Scenario& scenario) {
 Scenario generate_scenario(std::uint64_t number) {
   sim::Random random(number, sim::key_of("generator"));
   using enum Sources;
-  const Sources sources = random.pick(std::array{kBounded, kBounded, kUnbounded, kScripted});
-  const bool drained = sources == kUnbounded ? !random.one_in(5) : random.one_in(5);
+  const Sources sources =
+      random.pick(std::array{kBounded, kBounded, kBounded, kUnbounded, kUnbounded, kScripted});
+  const bool drained = sources == kUnbounded ? !random.one_in(3) : random.one_in(5);
 
   Scenario scenario;
   scenario.description = "Generated scenario " + std::to_string(number) + ".";
@@ -270,7 +273,10 @@ bool all_bounded(const Scenario& scenario) {
       return sequence->bounded.value_or(sequence->count.has_value());
     }
     if (const auto* expand = std::get_if<kind::Expand>(&each.kind)) return expand->bounded;
-    return !std::holds_alternative<kind::TestStream>(each.kind);
+    if (const auto* log = std::get_if<kind::PartitionedLog>(&each.kind))
+      return !log->options.end_offsets.empty();
+    return !std::holds_alternative<kind::TestStream>(each.kind) &&
+           !std::holds_alternative<kind::GrowingFile>(each.kind);
   });
 }
 

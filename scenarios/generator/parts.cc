@@ -68,7 +68,50 @@ Trigger nested_trigger(sim::Random& random, int depth) {
   return trigger;
 }
 
+/// Its writer's appends end anywhere, also within a line.
+kind::GrowingFile growing_numbers(sim::Random& random) {
+  std::string text;
+  for (std::int64_t left = random.between(0, kMostSourceRecords); left > 0; --left) {
+    text += std::to_string(random.below(200));
+    if (left > 1 || random.one_in(2)) text += random.one_in(4) ? "\r\n" : "\n";
+  }
+  kind::GrowingFile file{.options = {.poll_us = random.between(100, 1000) * kMillisecond}};
+  while (file.script.empty() || !text.empty()) {
+    const std::size_t size = 1 + random.below(30);
+    file.script.push_back({.wait_us = short_wait_us(random), .append = text.substr(0, size)});
+    text.erase(0, size);
+  }
+  file.script.back().read_only = true;
+  return file;
+}
+
+kind::PartitionedLog log_with_pills(sim::Random& random) {
+  kind::PartitionedLog log{.options = {.pill = "END", .partitions = random.between(1, 3)}};
+  log.options.poll_us = random.between(100, 1000) * kMillisecond;
+  log.options.lag_ms = random.one_in(3) ? 0 : 21 * kSecondMs;
+  Timestamp earliest = 0;
+  for (std::int64_t changes = random.between(0, 6); changes > 0; --changes) {
+    kind::PartitionedLog::Change& change = log.script.emplace_back();
+    change.wait_us = short_wait_us(random);
+    change.partition = random.between(0, log.options.partitions - 1);
+    change.gap = random.between(0, 2);
+    for (std::int64_t left = random.between(0, kMostSourceRecords / 6); left > 0; --left) {
+      change.add.push_back(element_after(random, earliest));
+    }
+    earliest += seconds_between(random, 0, 12);
+  }
+  for (std::int64_t partition = 0; partition < log.options.partitions; ++partition) {
+    log.script.push_back({short_wait_us(random), partition, {{"", "END"}, {"", "unread"}}});
+  }
+  return log;
+}
+
 }  // namespace
+
+Kind conditional_source(sim::Random& random) {
+  if (random.one_in(2)) return growing_numbers(random);
+  return log_with_pills(random);
+}
 
 Kind bounded_source(sim::Random& random) {
   if (random.one_in(2)) return counted_sequence(random);

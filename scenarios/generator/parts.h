@@ -14,6 +14,8 @@ inline constexpr std::int64_t kMostSourceRecords = 24;
 Kind bounded_source(sim::Random& random);
 /// It claims to be unbounded. Unless `must_end`, only a drain may stop it.
 kind::Sequence unbounded_source(sim::Random& random, bool must_end);
+/// A file that turns read-only, or a log whose partitions each get a pill.
+Kind conditional_source(sim::Random& random);
 kind::TestStream scripted_source(sim::Random& random);
 kind::TextFile text_source(sim::Random& random);
 

@@ -23,7 +23,10 @@ std::string combined(std::optional<kind::Combine::Op> op, const std::vector<std:
 std::vector<Record> read(const kind::TextFile& file);
 std::vector<Record> read(const kind::Sequence& sequence);
 std::vector<Record> read(const std::vector<Element>& elements);
+std::vector<Record> read(const kind::GrowingFile& file);
+std::vector<Record> read(const kind::PartitionedLog& log);
 bool has_late_records(const kind::TestStream& stream);
+bool has_late_records(const kind::PartitionedLog& log);
 
 std::vector<Window> windows_at(const kind::Window& windowing, Timestamp time);
 /// Throws Undetermined unless every record arrives before its window closes.

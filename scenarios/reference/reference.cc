@@ -58,6 +58,14 @@ struct Evaluation {
     main.may_be_late = sequence.step_ms < 0;
     main.records = read(sequence);
   }
+  void operator()(const kind::GrowingFile& file) {
+    main.may_be_late = file.options.arrival_time;
+    main.records = read(file);
+  }
+  void operator()(const kind::PartitionedLog& log) {
+    main.may_be_late = has_late_records(log);
+    main.records = read(log);
+  }
   void operator()(const kind::TestStream& stream) {
     main.may_be_late = has_late_records(stream);
     for (const kind::TestStream::Turn& turn : stream.script) {
@@ -157,12 +165,6 @@ struct Evaluation {
   void operator()(const kind::Flatten& /*flatten*/) { main.records = input.records; }
   void operator()(const kind::Reshuffle& /*reshuffle*/) { main.records = input.records; }
   void operator()(const kind::Sink& /*sink*/) { main = input; }
-
-  /// A kind that this evaluator does not model.
-  template <typename Other>
-  void operator()(const Other& /*kind*/) {
-    throw Undetermined{"it depends on the world outside"};
-  }
 };
 
 class Evaluator {

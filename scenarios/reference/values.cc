@@ -74,6 +74,60 @@ std::vector<Record> read(const std::vector<Element>& elements) {
   return records;
 }
 
+std::vector<Record> read(const kind::GrowingFile& file) {
+  if (file.open || file.script.empty() || file.options.arrival_time) {
+    throw Undetermined{"it depends on the world outside"};
+  }
+  kind::TextFile whole;
+  for (const kind::GrowingFile::Change& change : file.script) {
+    if (change.rotate || change.truncate) throw Undetermined{"its reader may miss a change"};
+    whole.text += change.append;
+    if (change.read_only) break;
+  }
+  std::vector<Record> records = read(whole);
+  for (std::size_t line = 0; line < records.size(); ++line) {
+    records[line].timestamp = static_cast<Timestamp>(line) * file.options.step_ms;
+  }
+  return records;
+}
+
+std::vector<Record> read(const kind::PartitionedLog& log) {
+  const PartitionedLogOptions& options = log.options;
+  const std::int64_t partitions = std::max(options.partitions, std::ssize(options.end_offsets));
+  if (log.open || log.script.empty() || partitions == 0) {
+    throw Undetermined{"its partitions are not known beforehand"};
+  }
+  std::vector<std::int64_t> offsets_left = options.end_offsets;
+  offsets_left.resize(partitions, std::numeric_limits<std::int64_t>::max());
+  std::vector<Element> elements;
+  for (const kind::PartitionedLog::Change& change : log.script) {
+    if (change.partition >= partitions) continue;
+    std::int64_t& left = offsets_left[change.partition];
+    for (const Element& element : change.add) {
+      if (element.value == options.pill) left = 0;
+      if (left-- <= 0) break;
+      if (element.time == kMinusInfinity) throw Undetermined{"a record bears its time of arrival"};
+      elements.push_back(element);
+    }
+    left -= change.gap;
+  }
+  return read(elements);
+}
+
+bool has_late_records(const kind::PartitionedLog& log) {
+  if (log.options.partitions == 0 && log.options.end_offsets.empty()) return true;
+  std::map<std::int64_t, Timestamp> watermarks;
+  for (const kind::PartitionedLog::Change& change : log.script) {
+    Timestamp& watermark = watermarks.try_emplace(change.partition, kMinusInfinity).first->second;
+    for (const Element& element : change.add) {
+      if (element.value == log.options.pill) break;
+      if (element.time < watermark) return true;
+      watermark = std::max(watermark, shifted(element.time, -log.options.lag_ms));
+    }
+  }
+  return log.options.idle_us != kForever;
+}
+
 bool has_late_records(const kind::TestStream& stream) {
   Timestamp watermark = kMinusInfinity;
   for (const kind::TestStream::Turn& turn : stream.script) {
