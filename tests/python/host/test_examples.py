@@ -43,7 +43,7 @@ def test_no_example_is_left_out():
 
 
 def test_each_hang_is_blamed_on_its_transform_and_cause(workspace):
-    reports = workspace.sweep_each(files(HANGS), "--seeds", 1)
+    reports = workspace.sweep_each(files(HANGS), "--seeds", 1, "--retries", "forever")
     for name, transform in HANGS.items():
         [failure] = reports[name]["failures"]
         assert failure["verdict"] == "hang", name
