@@ -22,6 +22,7 @@ enum class Observed : std::uint8_t {
   kFileRead,
   kPartitions,
   kFetch,
+  kStarted,  ///< All that the job starts from has been recorded. It has no value.
 };
 
 inline replay::Observation observed(Observed kind, std::int64_t value = 0, Bytes data = {}) {

@@ -59,6 +59,7 @@ class RealRun final : public real::Witness {
     real::Cluster& cluster = cluster_.emplace(*store_, *this, spec_.plan.start_us);
     cluster.add_nodes(job_->node_count());
     bool going = give_orders();
+    keep_up();
     cluster.start([this](Runtime& runtime, EventSink& events) { job_->run_node(runtime, events); });
     for (Micros upkeep_us = kUpkeepUs; going && !cluster.wait(kOrderCheckUs);) {
       going = give_orders();
@@ -157,6 +158,7 @@ class RealRun final : public real::Witness {
                            observed(Observed::kText, index, file.text.substr(at, kTextPartBytes)));
       }
     });
+    umpire.observation({}, observed(Observed::kStarted));
   }
 
   /// False once the budget is spent.

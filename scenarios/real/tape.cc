@@ -1,5 +1,7 @@
 #include "lowtide/scenarios/real/tape.h"
 
+#include <algorithm>
+
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/engine/model/codec.h"
 #include "lowtide/replay/format/reader.h"
@@ -84,6 +86,10 @@ Tape::Tape(const std::string& path) {
     } catch (const std::out_of_range& error) {
       throw InputError(path + ": the recording is damaged: " + error.what());
     }
+  }
+  if (std::ranges::find(seen, Observed::kStarted, &Seen::kind) == seen.end()) {
+    throw InputError(path +
+                     ": the recording stops before its job starts, so there is nothing to run");
   }
   complete = reader.outcome().has_value();
 }

@@ -42,7 +42,11 @@ void FileHistory::make_read_only(Micros at_us, FileId file) { files_[file].read_
 
 void FileHistory::learn(Micros at_us, FileId file, std::int64_t offset, std::string_view bytes,
                         bool reached_end) {
-  if (files_[file].contents.empty()) truncate(at_us, file, offset);
+  if (files_[file].contents.empty()) {
+    // A reader that begins in the middle was there in an earlier run, and so were the bytes.
+    if (offset > 0) at_us = 0;
+    truncate(at_us, file, offset);
+  }
   const Content& content = files_[file].contents.rbegin()->second;
   const std::int64_t start = offset - content.offset;
   if (start >= 0 && start <= std::ssize(content.bytes)) {

@@ -48,7 +48,7 @@ class RunCommand : public Subcommand {
  private:
   ExitCode run_for_real(Console& console, const replay::RunSpec& spec) {
     const replay::Outcome outcome = real_.run(spec, recording_);
-    Text text = outcome_text(outcome);
+    Text text = real_outcome_text(outcome);
     Json json = outcome_json(outcome).set("reproduce", {}).set("recording", {});
     if (!recording_.empty()) {
       const std::string reproduce = shell_command({"lowtide", "replay", recording_});

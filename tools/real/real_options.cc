@@ -1,13 +1,26 @@
 #include "lowtide/tools/real/real_options.h"
 
+#include <fmt/format.h>
+
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/format/writer.h"
+#include "lowtide/replay/text/describe.h"
 #include "lowtide/scenarios/real/real_run.h"
 #include "lowtide/scenarios/yaml/frontend.h"
+#include "lowtide/tools/cli/summary.h"
 #include "lowtide/tools/real/live_view.h"
 #include "lowtide/tools/sweep/interrupts.h"
 
 namespace lowtide::tools {
+
+Text real_outcome_text(const replay::Outcome& outcome) {
+  Text text;
+  text.add(replay::name_of(outcome.verdict), style_of(outcome.verdict));
+  text.line(fmt::format(": {}{} after {}", has_ended(outcome.state) ? "" : "still ",
+                        replay::name_of(outcome.state),
+                        replay::format_duration(outcome.elapsed_us)));
+  return text.append(findings_text(outcome)).field("digest", digest_text(outcome.digest));
+}
 
 void RealOptions::declare(Syntax& syntax) {
   syntax.flag("--real", real_,

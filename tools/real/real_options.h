@@ -2,9 +2,12 @@
 #pragma once
 
 #include "lowtide/replay/outcome.h"
+#include "lowtide/tools/cli/console.h"
 #include "lowtide/tools/cli/run_options.h"
 
 namespace lowtide::tools {
+
+Text real_outcome_text(const replay::Outcome& outcome);
 
 class RealOptions {
  public:

@@ -1,0 +1,234 @@
+// Real runs against a real Kafka broker, which the test starts on loopback.
+#include <arpa/inet.h>
+#include <fmt/format.h>
+#include <librdkafka/rdkafka.h>
+#include <sys/prctl.h>
+
+#include "tools/real/real_test.h"
+
+namespace lowtide::tools {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr int kPatienceMs = 120'000;
+
+/// A loopback port that nothing else can take, and on which nothing listens.
+class HeldPort {
+ public:
+  HeldPort() {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    socklen_t size = sizeof(address);
+    const int shared = 1;  // With the broker, which asks for the same.
+    setsockopt(socket_, SOL_SOCKET, SO_REUSEADDR, &shared, sizeof(shared));
+    EXPECT_EQ(bind(socket_, generic, size), 0);
+    getsockname(socket_, generic, &size);
+    number = std::to_string(ntohs(address.sin_port));
+  }
+  ~HeldPort() { close(socket_); }
+  HeldPort(const HeldPort&) = delete;
+  HeldPort& operator=(const HeldPort&) = delete;
+
+  std::string number;
+
+ private:
+  int socket_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+};
+
+/// Keep none alive across a fork: it has threads.
+class Producer {
+ public:
+  explicit Producer(const std::string& brokers, bool transactional = false) {
+    rd_kafka_conf_t* conf = rd_kafka_conf_new();
+    rd_kafka_conf_set(conf, "bootstrap.servers", brokers.c_str(), nullptr, 0);
+    rd_kafka_conf_set(conf, "log_level", "0", nullptr, 0);
+    rd_kafka_conf_set(conf, "reconnect.backoff.max.ms", "500", nullptr, 0);
+    rd_kafka_conf_set(conf, "enable.idempotence", "true", nullptr, 0);
+    if (transactional) rd_kafka_conf_set(conf, "transactional.id", "test", nullptr, 0);
+    client_.reset(rd_kafka_new(RD_KAFKA_PRODUCER, conf, nullptr, 0));
+    if (transactional) succeed(rd_kafka_init_transactions(client_.get(), kPatienceMs));
+  }
+
+  void create(const char* topic, int partitions) {
+    rd_kafka_NewTopic_t* wanted = rd_kafka_NewTopic_new(topic, partitions, 1, nullptr, 0);
+    administer([&](auto* options, auto* queue) {
+      rd_kafka_CreateTopics(client_.get(), &wanted, 1, options, queue);
+    });
+    rd_kafka_NewTopic_destroy(wanted);
+  }
+
+  void grow(const char* topic, std::size_t partitions) {
+    rd_kafka_NewPartitions_t* wanted = rd_kafka_NewPartitions_new(topic, partitions, nullptr, 0);
+    administer([&](auto* options, auto* queue) {
+      rd_kafka_CreatePartitions(client_.get(), &wanted, 1, options, queue);
+    });
+    rd_kafka_NewPartitions_destroy(wanted);
+  }
+
+  Producer& send(const char* topic, int partition, const Lines& values) {
+    rd_kafka_topic_t* handle = rd_kafka_topic_new(client_.get(), topic, nullptr);
+    for (std::string value : values) {
+      EXPECT_EQ(rd_kafka_produce(handle, partition, RD_KAFKA_MSG_F_COPY, value.data(), value.size(),
+                                 nullptr, 0, nullptr),
+                0);
+    }
+    EXPECT_EQ(rd_kafka_flush(client_.get(), kPatienceMs), RD_KAFKA_RESP_ERR_NO_ERROR);
+    rd_kafka_topic_destroy(handle);
+    return *this;
+  }
+
+  Producer& transact(const char* topic, int partition, const Lines& values, bool commits) {
+    succeed(rd_kafka_begin_transaction(client_.get()));
+    send(topic, partition, values);
+    succeed((commits ? rd_kafka_commit_transaction : rd_kafka_abort_transaction)(client_.get(),
+                                                                                 kPatienceMs));
+    return *this;
+  }
+
+ private:
+  static void succeed(rd_kafka_error_t* error) {
+    EXPECT_EQ(error, nullptr) << rd_kafka_error_string(error);
+    rd_kafka_error_destroy(error);
+  }
+
+  void administer(const std::function<void(rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>& ask) {
+    rd_kafka_AdminOptions_t* options =
+        rd_kafka_AdminOptions_new(client_.get(), RD_KAFKA_ADMIN_OP_ANY);
+    rd_kafka_AdminOptions_set_request_timeout(options, kPatienceMs, nullptr, 0);
+    rd_kafka_queue_t* queue = rd_kafka_queue_new(client_.get());
+    ask(options, queue);
+    rd_kafka_event_t* answer = rd_kafka_queue_poll(queue, -1);
+    EXPECT_EQ(rd_kafka_event_error(answer), RD_KAFKA_RESP_ERR_NO_ERROR)
+        << rd_kafka_event_error_string(answer);
+    rd_kafka_event_destroy(answer);
+    rd_kafka_queue_destroy(queue);
+    rd_kafka_AdminOptions_destroy(options);
+  }
+
+  std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)> client_{nullptr, &rd_kafka_destroy};
+};
+
+class RealKafka : public RealTest {
+ protected:
+  ~RealKafka() override { stop_broker(SIGKILL); }
+
+  void start_broker() {
+    const std::string directory = folder_ / "broker";
+    broker_ = fork();
+    if (broker_ != 0) return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(creat((directory + ".log").c_str(), 0600), STDERR_FILENO);
+    execl("scripts/kafka-broker", "kafka-broker", directory.c_str(), port_.number.c_str(),
+          controller_port_.number.c_str(), nullptr);
+    _exit(1);
+  }
+
+  void stop_broker(int signal) {
+    if (broker_ == 0) return;
+    kill(broker_, signal);
+    waitpid(std::exchange(broker_, 0), nullptr, 0);
+  }
+
+  void new_job(const std::string& keys) const {
+    reset();
+    write("job.yaml", fmt::format(R"(
+version: 1
+pipeline:
+  - {{name: Log, kind: partitioned-log, brokers: "{}", poll: 20ms, {}}}
+  - {{name: Out, kind: sink, path: out.txt}}
+)",
+                                  brokers_, keys));
+  }
+
+  void pills_end_the_job_through_transactions_a_restart_and_a_new_partition() {
+    Producer(brokers_).create("pills", 3);
+    Producer(brokers_, true)
+        .transact("pills", 0, {"a", "b"}, true)
+        .transact("pills", 0, {"aborted", "END"}, false)
+        .transact("pills", 1, {"c", "END", "after"}, true);
+    write("client.properties", "\xef\xbb\xbf# Never recorded.\r\nclient.id = hunter2\r\n");
+    new_job("topic: pills, pill: END, client-config: client.properties");
+    launch();
+    await_output(3);
+    stop_broker(SIGTERM);
+    start_broker();
+    Producer(brokers_).grow("pills", 4);
+    Producer(brokers_).send("pills", 3, {"d", "END"}).send("pills", 0, {"e", "END"});
+    await_output(5);
+    Producer(brokers_).send("pills", 2, {"END"});  // It has been idle all along.
+    const Printed printed = finish();
+    EXPECT_EQ(printed.code, 0) << printed.out << printed.err;
+    EXPECT_THAT(output(), ElementsAre("a", "b", "c", "d", "e"));
+    std::filesystem::copy(folder_ / "run.ltr", folder_ / "pills.ltr");
+  }
+
+  void end_offsets_are_reached_across_markers() {
+    new_job("topic: pills, end-offsets: [6, 4]");
+    const Printed printed = lowtide(real_words());
+    EXPECT_EQ(printed.code, 0) << printed.out << printed.err;
+    EXPECT_THAT(output(), ElementsAre("END", "a", "after", "b", "c"));
+  }
+
+  void a_missing_pill_is_blamed_on_its_partition_and_the_job_resumes() {
+    Producer(brokers_).create("missing", 3);
+    Producer(brokers_)
+        .send("missing", 0, {"END"})
+        .send("missing", 1, {"a", "b"})
+        .send("missing", 2, {"END"});
+    new_job("topic: missing, pill: END, partitions: 3");
+    launch();
+    await_output(2);
+    EXPECT_TRUE(eventually([&] {
+      return lowtide({"why", "run.ltr"}).out.find("partition 1, offset 2, with no pill") !=
+             std::string::npos;
+    }));
+    stop(SIGKILL);
+    Producer(brokers_).send("missing", 1, {"c", "END"});
+    EXPECT_EQ(lowtide(real_words()).code, 0);
+    EXPECT_THAT(output(), ElementsAre("a", "b", "c"));
+  }
+
+  HeldPort port_;
+  HeldPort controller_port_;
+  const std::string brokers_ = "127.0.0.1:" + port_.number;
+  pid_t broker_ = 0;
+};
+
+// One test, since a broker takes a while to start.
+TEST_F(RealKafka, SourcesEndOnTheirConditionsAndReplayWithNoBroker) {
+  if (std::getenv("CI") == nullptr) {  // NOLINT(concurrency-mt-unsafe)
+    GTEST_SKIP() << "it needs Java and Maven: run scripts/test, or set CI";
+  }
+  start_broker();
+  ASSERT_NO_FATAL_FAILURE(pills_end_the_job_through_transactions_a_restart_and_a_new_partition())
+      << read("broker.log");
+  end_offsets_are_reached_across_markers();
+  a_missing_pill_is_blamed_on_its_partition_and_the_job_resumes();
+  stop_broker(SIGKILL);
+
+  EXPECT_EQ(lowtide({"replay", "pills.ltr"}).code, 0);
+  EXPECT_EQ(lowtide({"sweep", "pills.ltr", "--seeds", "20", "--jobs", "1"}).code, 0);
+  const Printed hang = lowtide({"replay", "run.ltr"});
+  EXPECT_EQ(hang.code, 3) << hang.out;
+  EXPECT_THAT(hang.out, HasSubstr("partition 1, offset 2"));
+}
+
+TEST_F(RealKafka, ABrokerThatIsNotThereAndABadPropertyAreClearErrors) {
+  new_job("topic: events");
+  Printed printed = lowtide(real_words());
+  EXPECT_EQ(printed.code, 2);
+  EXPECT_THAT(printed.err,
+              HasSubstr("job.yaml:4: cannot read the Kafka topic 'events' at " + brokers_));
+  EXPECT_THAT(printed.err, HasSubstr("Connection refused"));
+
+  write("client.properties", "client.id=x\nsasl.pasword=hunter2\n");
+  new_job("topic: events, client-config: client.properties");
+  printed = lowtide(real_words());
+  EXPECT_THAT(printed.err, HasSubstr("client.properties:2: librdkafka has no such property"));
+  EXPECT_THAT(printed.err, testing::Not(HasSubstr("hunter2")));
+}
+
+}  // namespace
+}  // namespace lowtide::tools
