@@ -18,7 +18,9 @@ constexpr sim::Step kProbePatience = 3;
 constexpr std::uint32_t kStallsJudged = 2;
 constexpr sim::Step kShareOfAStall = 50;
 constexpr sim::Step kStallPatience = 10;
-constexpr sim::Step kLeastStallSteps = 2000;
+// Some stalls take few steps, each with much work in it. They get a larger share, up to a point.
+constexpr sim::Step kShareOfAShortStall = 4;
+constexpr sim::Step kShortStallSteps = 2000;
 
 class Bisector {
  public:
@@ -85,8 +87,10 @@ class Bisector {
     result_.step = step;
     result_.verdicts.clear();
     result_.abandoned = 0;
-    result_.patience_steps = std::max(
-        {(last_step_ - step) / kShareOfAStall, kStallPatience * recovery_steps_, kLeastStallSteps});
+    const sim::Step stall_steps = last_step_ - step;
+    result_.patience_steps =
+        std::max({stall_steps / kShareOfAStall, kStallPatience * recovery_steps_,
+                  std::min(stall_steps / kShareOfAShortStall, kShortStallSteps)});
     for (std::uint32_t i = 0; i < continuations_; ++i) {
       const std::optional<Verdict> verdict =
           continue_from(step, i < judged_ ? std::nullopt : std::optional(result_.patience_steps));

@@ -16,3 +16,8 @@ lowtide_fuzzer(scenario_fuzz
   "${PROJECT_SOURCE_DIR}/scenarios/yaml/*.cc" "${PROJECT_SOURCE_DIR}/scenarios/transforms/*.cc")
 lowtide_fuzzer(codec_fuzz
   "${PROJECT_SOURCE_DIR}/engine/model/codec.cc" "${PROJECT_SOURCE_DIR}/engine/cluster/work.cc")
+
+
+lowtide_fuzzer(recording_fuzz "${PROJECT_SOURCE_DIR}/replay/format/*.cc"
+  "${PROJECT_SOURCE_DIR}/replay/state/*.cc" "${PROJECT_SOURCE_DIR}/replay/text/*.cc")
+target_include_directories(recording_fuzz PRIVATE "${PROJECT_SOURCE_DIR}/tests")

@@ -3,10 +3,12 @@
 
 #include <gmock/gmock.h>
 
-#include <filesystem>
-
+#include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/format/bytes.h"
-#include "lowtide/replay/format/reader.h"
+#include "lowtide/replay/format/entry_codec.h"
+#include "lowtide/replay/format/frames.h"
+#include "lowtide/replay/search/replay.h"
+#include "lowtide/replay/text/describe.h"
 #include "replay/format/sample_trace.h"
 
 namespace lowtide::replay {
@@ -52,6 +54,45 @@ TEST(Schema, RecordsEveryField) {
   expect_all_fields_recorded(static_cast<Event*>(nullptr));
   expect_all_fields_recorded(static_cast<sim::Decision*>(nullptr));
   expect_all_fields_recorded(static_cast<Others*>(nullptr));
+}
+
+// The files in kept/ were written once, in format version 1. Never make them again.
+
+TEST(KeptRecording, OfEveryKindOfEntryMeansWhatItMeant) {
+  RecordingReader reader("tests/replay/format/kept/every-entry.ltr");
+  EXPECT_EQ(reader.engine_revision(), 1U);
+  EXPECT_EQ(encode(reader.spec()), encode(sample_spec()));
+  for (const Entry& expected : sample_entries()) {
+    const Entry* entry = reader.next();
+    ASSERT_NE(entry, nullptr);
+    EXPECT_TRUE(same_entry(*entry, expected)) << describe(*entry, reader.stages());
+  }
+  EXPECT_EQ(reader.next(), nullptr);
+  EXPECT_EQ(encode(reader.outcome().value_or(Outcome{})), encode(sample_outcome()));
+}
+
+TEST(KeptRecording, OfAHangOpensToItsEnd) {
+  RecordingReader reader("tests/replay/format/kept/leaked-hold.ltr");
+  int entries = 0;
+  while (reader.next() != nullptr) ++entries;
+  EXPECT_EQ(entries, 468);
+  EXPECT_EQ(reader.last_stamp().step, 387U);
+  const Outcome outcome = reader.outcome().value_or(Outcome{});
+  EXPECT_EQ(outcome.digest, 0x29aecc560359fb22U);
+  EXPECT_EQ(outcome.blame.at(0).cause, "leaked-hold");
+}
+
+TEST(KeptRecording, OfAnotherEngineRevisionIsReadButNotReplayedStrictly) {
+  Bytes head = format::encode_head({});
+  head[1] = static_cast<char>(kEngineRevision + 1);  // It follows the section's length.
+  Bytes bytes;
+  format::FrameWriter([&](std::string_view all) {
+    bytes = all;
+  }).write(format::FrameKind::kHead, head);
+  const RecordingReader reader(source_of(bytes), "f.ltr");
+  EXPECT_THAT(
+      [&] { require_this_engine(reader, "f.ltr"); },
+      testing::ThrowsMessage<InputError>(testing::HasSubstr("recorded by engine revision")));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <ctime>
+#include <utility>
 
 #include "lowtide/replay/search/bisect.h"
 #include "lowtide/replay/search/decisions.h"
@@ -46,6 +47,8 @@ class Student {
       std::vector<std::uint64_t> counts;
       for (std::uint64_t attempt = 0; attempt < effort.tries; ++attempt) {
         counts.push_back(sweep(kSchedulers[i], attempt * kMostSeeds));
+        // Once most tries have failed at their first seed, the rest cannot move the median.
+        if (std::cmp_greater(std::ranges::count(counts, 1U), effort.tries / 2)) break;
       }
       std::ranges::sort(counts);
       most_seeds_ = std::max(most_seeds_, counts.back());
