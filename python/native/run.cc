@@ -85,18 +85,20 @@ class HostedRun {
   std::optional<replay::Blame> blocked_call_;
 };
 
-void make_spec(replay::RunSpec* spec, std::uint64_t seed, bool faults, bool vary, Micros start_us,
-               std::optional<std::uint32_t> workers, const std::optional<std::string>& drain_at) {
+void make_spec(replay::RunSpec* spec, std::uint64_t seed, bool faults, std::optional<bool> vary,
+               Micros start_us, std::optional<std::uint32_t> workers,
+               const std::optional<std::string>& drain_at) {
   tools::RunOptions options{.seed = seed, .faults = faults, .workers = workers};
   if (drain_at) options.drain = {sim::Moment::Unit::kTime, scenarios::parse_duration(*drain_at)};
-  new (spec) replay::RunSpec(options.applied_to(
-      {.input = {.kind = kProgramKind}, .plan = {.draw_choices = vary, .start_us = start_us}}));
+  new (spec) replay::RunSpec(
+      options.applied_to({.input = {.kind = kProgramKind}, .plan = {.start_us = start_us}}));
+  spec->plan.draw_choices = vary.value_or(faults);
 }
 
 void bind_spec(nb::module_& module) {
   using replay::RunSpec;
   nb::class_<RunSpec>(module, "RunSpec")
-      .def("__init__", &make_spec, "seed"_a = 0, "faults"_a = false, "vary"_a = false,
+      .def("__init__", &make_spec, "seed"_a = 0, "faults"_a = false, "vary"_a = nb::none(),
            "start_us"_a = 0, "workers"_a = nb::none(), "drain_at"_a = nb::none())
       .def_static("decode",
                   [](const nb::bytes& bytes) {

@@ -176,7 +176,7 @@ class RunSpec:
         self,
         seed: int = 0,
         faults: bool = False,
-        vary: bool = False,
+        vary: bool | None = None,  # By default, with faults.
         start_us: int = 0,
         workers: int | None = None,
         drain_at: str | None = None,

@@ -82,7 +82,7 @@ def with_faults_alone(name, seed):
     from lowtide.runner import Session, translate
 
     start_us = _native.PROGRAM_START_US
-    run = _native.Run(_native.RunSpec(seed=seed, faults=True, start_us=start_us))
+    run = _native.Run(_native.RunSpec(seed=seed, faults=True, vary=False, start_us=start_us))
     session = Session(run.simulation, start_us)
     pipeline_runner.set_host(lambda pipeline, options: session.run(translate(pipeline, options)))
     ambient.scene.reset(seed, start_us)
