@@ -56,14 +56,14 @@ class Execution:
         program: Program,
         request: Request,
         folders: str,
-        keep_folder: bool,
+        single_run: bool,
         blocked_sites: BlockedSites,
         take_over: TakeOver | None,
     ) -> None:
         self._program = program
         self._request = request
         self._folders = folders
-        self._keep_folder = keep_folder
+        self._single_run = single_run
         self._blocked_sites = blocked_sites
         self._take_over = take_over
         self._folder = folder.RunFolder(folders)
@@ -249,14 +249,19 @@ class Execution:
 
     def _answer(self, kind: Answer, content: bytes) -> NoReturn:
         scene.driver = None
-        self._keep_folder = self._keep_folder and self._folder.holds_files()
-        if self._keep_folder:
-            print(f"lowtide: {folder.ROOT} is kept as {self._folder.path}", file=sys.__stderr__)
+        if self._keeps_folder():
+            kept = self._folder.path
+            print(
+                f"lowtide: {{run_dir}} is {kept}/run; tempfile's is {kept}/tmp", file=sys.__stderr__
+            )
         flush_output()
         self._request.answer(kind, content)
         self._exit()
 
+    def _keeps_folder(self) -> bool:
+        return self._single_run and self._folder.holds_files()
+
     def _exit(self) -> NoReturn:
-        if not self._keep_folder:
+        if not self._keeps_folder():
             self._folder.remove()
         os._exit(0)

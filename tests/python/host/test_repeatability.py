@@ -53,7 +53,7 @@ def test_beams_word_count_counts_under_faults_and_replays(workspace):
     run = workspace.lowtide("run", program, "--faults", "--record", "r.ltr", "--", *arguments)
 
     assert run["verdict"] == "ok"
-    kept = Path(re.search(r"is kept as (.*)", run["stderr"]).group(1), "run")
+    kept = Path(re.search(r"{run_dir} is (.*?);", run["stderr"]).group(1))
     lines = [line for file in kept.glob("counts*") for line in file.read_text().splitlines()]
     assert sorted(lines) == sorted(f"{word}: {n}" for word, n in Counter(words).items())
     assert workspace.lowtide("replay", "r.ltr")["digest"] == run["digest"]
