@@ -1,7 +1,7 @@
 # Builds the page of `lowtide view` into the program, with the Chart.js that is installed here.
-find_file(LOWTIDE_CHART_JS NAMES chart.umd.min.js chart.umd.js chart.min.js
+find_file(LOWTIDE_CHART_JS NAMES chart.min.js chart.umd.js
   PATHS /usr/share/javascript/chart.js REQUIRED
-  DOC "The browser build of Chart.js 3 or later, as in Debian's libjs-chart.js")
+  DOC "The browser build of Chart.js, as in Debian's libjs-chart.js")
 
 block(SCOPE_FOR VARIABLES)
   function(read_part variable)

@@ -24,8 +24,8 @@ void keep_if_among_lowest(std::vector<const replay::Work*>& lowest, const replay
 std::string trouble_in(const replay::StageState& stage, const replay::RunState& state) {
   for (const replay::PlaceState& place : stage.places) {
     if (place.failures > 0) {
-      return fmt::format("{} in a row: {}", replay::format_count(place.failures, "failed bundle"),
-                         replay::printable(place.failure.message, 100));
+      return fmt::format("{} in a row. {}", replay::format_count(place.failures, "failure"),
+                         replay::describe(Event(place.failure), state.stages()));
     }
     if (place.waiting.wait == event::Wait::kBackPressure) return "held back by a full queue";
     if (place.waiting.wait == event::Wait::kSideInput) {

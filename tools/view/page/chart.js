@@ -4,19 +4,39 @@
 const INFINITE = { below: -0.16, nearlyAbove: 1.14, above: 1.28 };
 const PLUS_INFINITY = 9223372036854775;
 const MOST_LINES = 10;
-const LINE_COLOURS = ["#2f7ed8", "#12a594", "#8e6bd6", "#d99a00", "#5c9e31", "#d6589f", "#3aaed8",
-  "#8a7a66", "#5b67d6", "#7d8b99"];
+const LINE_COLOURS = [
+  "#2f7ed8",
+  "#12a594",
+  "#8e6bd6",
+  "#d99a00",
+  "#5c9e31",
+  "#d6589f",
+  "#3aaed8",
+  "#8a7a66",
+  "#5b67d6",
+  "#7d8b99",
+];
 const DAY_MS = 86400000;
 
 function spanText(ms) {
-  const units = [["d", DAY_MS], ["h", 3600000], ["m", 60000], ["s", 1000], ["ms", 1]];
-  const [name, size] = units.find(([, unit]) => Math.abs(ms) >= 2 * unit) ?? units.at(-1);
+  const units = [
+    ["d", DAY_MS],
+    ["h", 3600000],
+    ["m", 60000],
+    ["s", 1000],
+    ["ms", 1],
+  ];
+  const suits = ([, unit]) => ms % unit === 0 || Math.abs(ms) >= 10 * unit;
+  const [name, size] = units.find(suits) ?? units.at(-1);
   return ms === 0 ? "0" : `${Number((ms / size).toPrecision(5))}${name}`;
 }
 
 function timestampText(ms) {
   if (Math.abs(ms) < 365 * DAY_MS) return spanText(ms);
-  return new Date(ms).toISOString().replace(/(T00:00:00)?(\.000)?Z/, "").replace("T", " ");
+  return new Date(ms)
+    .toISOString()
+    .replace(/(T00:00:00)?(\.000)?Z/, "")
+    .replace("T", " ");
 }
 
 /** Round multiples of a unit of time, at most about `count` of them. */
@@ -30,7 +50,8 @@ function roundTimes(low, high, count) {
   const wanted = (high - low) / count;
   const step = steps.find((size) => size >= wanted) ?? DAY_MS * Math.ceil(wanted / DAY_MS);
   const times = [];
-  for (let n = Math.ceil(low / step); n * step <= high && times.length <= count; n++) times.push(n * step);
+  for (let n = Math.ceil(low / step); n * step <= high && times.length <= count; n++)
+    times.push(n * step);
   return times;
 }
 
@@ -52,8 +73,10 @@ class WatermarkScale {
 
   /** From height to label. */
   ticks() {
-    const times = this.low < this.high ? roundTimes(this.low, this.high, 5).filter(Number.isInteger)
-      : [this.low].filter(Number.isFinite);
+    const times =
+      this.low < this.high
+        ? roundTimes(this.low, this.high, 5).filter(Number.isInteger)
+        : [this.low].filter(Number.isFinite);
     return new Map([
       [INFINITE.below, "-inf"],
       ...times.map((time) => [this.heightOf(time), timestampText(time)]),
@@ -73,7 +96,8 @@ class WatermarkChart {
   shownStages() {
     const every = Math.ceil(this.job.stages.length / MOST_LINES);
     return [...this.job.stages.keys()].filter(
-      (id) => id % every === 0 || id === this.selected || this.job.stages[id].blamed);
+      (id) => id % every === 0 || id === this.selected || this.job.stages[id].blamed,
+    );
   }
 
   line(id, index, all) {
@@ -81,28 +105,57 @@ class WatermarkChart {
     // Equal watermarks are common, and would hide one another.
     const nudge = ((all.length - 1) / 2 - index) * 0.007;
     const data = this.job.frames
-      .filter((frame, at, frames) => at === 0 || at === frames.length - 1 ||
-        frame.stages[id].output !== frames[at - 1].stages[id].output)
+      .filter(
+        (frame, at, frames) =>
+          at === 0 ||
+          at === frames.length - 1 ||
+          frame.stages[id].output !== frames[at - 1].stages[id].output,
+      )
       .map((frame) => ({
-        x: frame[this.axis], y: this.job.scale.heightOf(frame.stages[id].output) + nudge,
-        text: `${stage.label}: ${frame.stages[id].outputText}`, step: frame.step,
+        x: frame[this.axis],
+        y: this.job.scale.heightOf(frame.stages[id].output) + nudge,
+        text: `${stage.label}: ${frame.stages[id].outputText}`,
+        step: frame.step,
       }));
+    data.push({ ...data.at(-1), x: this.range().max });
     const colour = stage.blamed ? themeColour("bad") : LINE_COLOURS[index % LINE_COLOURS.length];
     const strong = this.selected === undefined ? stage.blamed : id === this.selected;
     return {
       label: stage.label.length > 32 ? `…${stage.label.slice(-31)}` : stage.label,
-      data, stepped: true, borderColor: colour, backgroundColor: colour,
-      borderWidth: strong ? 3.5 : 1.6, order: strong ? 0 : 1, pointRadius: 0, pointHitRadius: 8,
+      data,
+      stepped: true,
+      borderColor: colour,
+      backgroundColor: colour,
+      borderWidth: strong ? 3.5 : 1.6,
+      order: strong ? 0 : 1,
+      pointRadius: 0,
+      pointHitRadius: 8,
     };
   }
 
   faultPoints() {
-    const data = this.job.marks.filter((mark) => mark.kind === "fault").map(
-      (mark) => ({ x: mark[this.axis], y: INFINITE.below - 0.12, text: mark.text, step: mark.step }));
+    const data = this.job.marks
+      .filter((mark) => mark.kind === "fault")
+      .map((mark) => ({
+        x: mark[this.axis],
+        y: INFINITE.below - 0.12,
+        text: mark.text,
+        step: mark.step,
+      }));
     if (data.length === 0) return [];
     const colour = themeColour("fault");
-    return [{ label: "faults", data, showLine: false, pointStyle: "triangle", pointRadius: 5,
-      borderColor: colour, backgroundColor: colour, order: 2 }];
+    return [
+      {
+        label: "faults",
+        data,
+        showLine: false,
+        pointStyle: "triangle",
+        pointRadius: 5,
+        borderColor: colour,
+        backgroundColor: colour,
+        order: 2,
+      },
+    ];
   }
 
   drawRules({ ctx, chartArea, scales }) {
@@ -119,21 +172,35 @@ class WatermarkChart {
     ctx.save();
     ctx.lineWidth = 1.5;
     ctx.font = "600 11px system-ui, sans-serif";
-    this.job.marks.filter(({ kind }) => kind === "drain" || kind === "lost").forEach((mark, row) => {
-      const x = rule(mark, mark.kind === "lost" ? "bad" : "drain", [5, 4]);
-      const onLeft = x > chartArea.right - 130;
-      ctx.textAlign = onLeft ? "right" : "left";
-      ctx.fillText(mark.text, x + (onLeft ? -5 : 5), chartArea.top - 2 - 12 * (row % 2));
-    });
+    this.job.marks
+      .filter(({ kind }) => kind === "drain" || kind === "lost")
+      .forEach((mark, row) => {
+        const x = rule(mark, mark.kind === "lost" ? "bad" : "drain", [5, 4]);
+        const onLeft = x > chartArea.right - 130;
+        ctx.textAlign = onLeft ? "right" : "left";
+        ctx.fillText(mark.text, x + (onLeft ? -5 : 5), chartArea.top - 2 - 12 * (row % 2));
+      });
     rule(this.frame, "ink", []);
     ctx.restore();
   }
 
+  /** The margin keeps the last transitions clear of the edge. */
+  range() {
+    const [min, last] = [this.job.frames[0][this.axis], this.job.frames.at(-1)[this.axis]];
+    return { min, max: last + Math.max(1, (last - min) / 80) };
+  }
+
   scales() {
-    const [min, max] = [this.job.frames[0][this.axis], this.job.frames.at(-1)[this.axis]];
+    const { min, max } = this.range();
     const labels = this.job.scale.ticks();
     const grid = { color: themeColour("line"), drawBorder: false };
-    const x = { type: "linear", min, max: Math.max(max, min + 1), grid, ticks: { precision: 0, maxRotation: 0 } };
+    const x = {
+      type: "linear",
+      min,
+      max,
+      grid,
+      ticks: { precision: 0, maxRotation: 0, includeBounds: false },
+    };
     if (this.axis === "us") {
       x.afterBuildTicks = (scale) => {
         scale.ticks = roundTimes(min / 1000, max / 1000, 9).map((ms) => ({ value: ms * 1000 }));
@@ -141,8 +208,12 @@ class WatermarkChart {
       x.ticks.callback = (us) => spanText(us / 1000);
     }
     const y = {
-      min: INFINITE.below - 0.18, max: INFINITE.above + 0.07, grid,
-      afterBuildTicks: (scale) => { scale.ticks = [...labels.keys()].map((value) => ({ value })); },
+      min: INFINITE.below - 0.18,
+      max: INFINITE.above + 0.07,
+      grid,
+      afterBuildTicks: (scale) => {
+        scale.ticks = [...labels.keys()].map((value) => ({ value }));
+      },
       ticks: { autoSkip: false, callback: (height) => labels.get(height) },
     };
     return { x, y };
@@ -165,12 +236,17 @@ class WatermarkChart {
       data: { datasets: [...lines, ...this.faultPoints()] },
       plugins: [{ id: "rules", afterDatasetsDraw: (chart) => this.drawRules(chart) }],
       options: {
-        animation: false, maintainAspectRatio: false, parsing: false, scales: this.scales(),
+        animation: false,
+        maintainAspectRatio: false,
+        parsing: false,
+        scales: this.scales(),
         layout: { padding: { top: 24, right: 8 } },
         onClick: (event, points, chart) => this.seekTo(event, points, chart),
         plugins: {
           legend: { position: "bottom", labels: { boxWidth: 10, boxHeight: 10 } },
-          tooltip: { callbacks: { title: ([{ raw }]) => `step ${raw.step}`, label: ({ raw }) => raw.text } },
+          tooltip: {
+            callbacks: { title: ([{ raw }]) => `step ${raw.step}`, label: ({ raw }) => raw.text },
+          },
         },
       },
     });

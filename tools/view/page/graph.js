@@ -1,6 +1,6 @@
 // The stages in rows, each below all that it reads from, coloured by output watermark.
 
-const BOX = { height: 42, gapX: 14, narrowest: 140, widest: 250 };
+const BOX = { height: 42, gapX: 14, narrowest: 150, perLetter: 8.5 };
 
 const LEAST_ZOOM = 0.7;
 const ROW_GAP = { least: 18, most: 46 };
@@ -39,15 +39,18 @@ function arrange(stages) {
   return { rows, boxes, edges };
 }
 
-/** Gives each cell its centre. Returns the width of a box, and the size of the whole. */
-function place(rows, { clientWidth, clientHeight }) {
+/** Gives each cell its centre and width. Returns the size of the whole. */
+function place(rows, widest, { clientWidth, clientHeight }) {
   const available = clientWidth - 18;
   const spare = (clientHeight - 12) / rows.length - BOX.height;
   const gapY = Math.max(ROW_GAP.least, Math.min(ROW_GAP.most, spare));
   const isBox = (cell) => cell.id !== undefined;
-  const fitting = rows.map((row) => (available - row.length * BOX.gapX) / row.filter(isBox).length);
-  const box = Math.max(BOX.narrowest, Math.min(BOX.widest, ...fitting));
-  const span = (cell) => (isBox(cell) ? box : 0) + BOX.gapX;
+  for (const row of rows) {
+    const fitting = (available - row.length * BOX.gapX) / row.filter(isBox).length;
+    const box = Math.max(BOX.narrowest, Math.min(widest, fitting));
+    for (const cell of row) cell.width = isBox(cell) ? box : 0;
+  }
+  const span = (cell) => cell.width + BOX.gapX;
   const rowSpan = (row) => row.reduce((sum, cell) => sum + span(cell), 0);
   const width = Math.max(...rows.map(rowSpan));
   const pull = (cell) =>
@@ -60,7 +63,7 @@ function place(rows, { clientWidth, clientHeight }) {
       left += span(cell);
     }
   });
-  return { box, width, height: rows.length * (BOX.height + gapY) - gapY + 12 };
+  return { width, height: rows.length * (BOX.height + gapY) - gapY + 12 };
 }
 
 function drawEdges(edges) {
@@ -71,7 +74,10 @@ function drawEdges(edges) {
     const top = from.y + BOX.height;
     const middle = (top + to.y) / 2;
     const through = to.id === undefined ? `v${BOX.height}` : "";
-    path.setAttribute("d", `M${from.x},${top}C${from.x},${middle} ${to.x},${middle} ${to.x},${to.y}${through}`);
+    path.setAttribute(
+      "d",
+      `M${from.x},${top}C${from.x},${middle} ${to.x},${middle} ${to.x},${to.y}${through}`,
+    );
     if (side) path.classList.add("side");
   }
   return svg;
@@ -85,13 +91,20 @@ class PipelineGraph {
   constructor(job, onSelect) {
     this.job = job;
     const { rows, boxes, edges } = arrange(job.stages);
-    const { box, width, height } = place(rows, byId("graph"));
+    const longest = Math.max(...job.stages.map((stage) => stage.label.length));
+    const { width, height } = place(rows, 30 + longest * BOX.perLetter, byId("graph"));
     this.buttons = job.stages.map((stage, id) => {
-      const button = element("button", "",
-        element("i"), element("b", "", stage.label), element("span"));
+      const button = element(
+        "button",
+        "",
+        element("i"),
+        element("b", "", stage.label),
+        element("span"),
+      );
       button.title = [`${stage.label} (${stage.kind})`, ...stage.members].join("\n");
-      button.style.cssText =
-        `left:${boxes[id].x - box / 2}px;top:${boxes[id].y}px;width:${box}px;height:${BOX.height}px`;
+      const box = boxes[id];
+      button.style.cssText = `left:${box.x - box.width / 2}px;top:${box.y}px;`;
+      button.style.cssText += `width:${box.width}px;height:${BOX.height}px`;
       button.onclick = () => onSelect(id);
       return button;
     });
@@ -109,7 +122,8 @@ class PipelineGraph {
     frame.stages.forEach((state, id) => {
       const button = this.buttons[id];
       const height = this.job.scale.heightOf(state.output);
-      const colour = height === INFINITE.below ? "waiting" : height === INFINITE.above ? "complete" : "moving";
+      const colour =
+        height === INFINITE.below ? "waiting" : height === INFINITE.above ? "complete" : "moving";
       button.className = `stage ${colour}${this.job.stages[id].blamed ? " blamed" : ""}`;
       button.style.setProperty("--progress", `${100 * Math.max(0, Math.min(1, height))}%`);
       button.setAttribute("aria-pressed", id === selected);

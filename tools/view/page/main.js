@@ -3,21 +3,40 @@
 function loadRun() {
   const run = JSON.parse(byId("run").textContent);
   const text = (number) => run.texts[number];
-  const snapshots = run.snapshots.map(([output, inputText, outputText, pending, more, trouble, holds]) => ({
-    output, pending, more, inputText: text(inputText), outputText: text(outputText), trouble: text(trouble),
-    holds: holds.map(([at, binding, owner, where, since]) =>
-      ({ at: text(at), binding, owner: text(owner), place: text(where), since })),
-  }));
+  const snapshots = run.snapshots.map(
+    ([output, inputText, outputText, pending, more, trouble, holds]) => ({
+      output,
+      pending,
+      more,
+      inputText: text(inputText),
+      outputText: text(outputText),
+      trouble: text(trouble),
+      holds: holds.map(([at, binding, owner, where, since]) => ({
+        at: text(at),
+        binding,
+        owner: text(owner),
+        place: text(where),
+        since,
+      })),
+    }),
+  );
   for (const job of run.jobs) job.frames = [];
   run.frames = run.frames.map(([step, us, stamp, job, state, happened, stages]) => ({
-    step, us, text: stamp, job: run.jobs[job], state: text(state), happened: happened.map(text),
+    step,
+    us,
+    text: stamp,
+    job: run.jobs[job],
+    state: text(state),
+    happened: happened.map(text),
     stages: stages.map((number) => snapshots[number]),
   }));
   for (const frame of run.frames) frame.job.frames.push(frame);
   run.marks.sort((a, b) => a.step - b.step);
   for (const job of run.jobs) {
     job.scale = new WatermarkScale(job.frames);
-    job.marks = run.marks.filter(({ step }) => job.frames[0].step <= step && step <= job.frames.at(-1).step);
+    job.marks = run.marks.filter(
+      ({ step }) => job.frames[0].step <= step && step <= job.frames.at(-1).step,
+    );
   }
   const blamed = run.outcome?.blame[0]?.transform;
   for (const stage of run.jobs.at(-1).stages) {
@@ -31,7 +50,10 @@ class Page {
     this.run = run;
     showVerdict(run);
     listMarks(run, (step) => this.seek(step));
-    if (run.sampled) byId("sampling").textContent = `sampled at ${counted(run.frames.length, "step")}`;
+    if (run.sampled)
+      byId("sampling").textContent = `sampled at ${counted(run.frames.length, "step")}`;
+    // Where watermarks only jump from -inf to +inf, time tells less than the order of the steps.
+    if (run.jobs.at(-1).scale.low === Infinity) byId("axis").value = "step";
     const slider = byId("slider");
     slider.max = run.frames.length - 1;
     slider.oninput = byId("axis").onchange = () => this.show();
@@ -54,7 +76,10 @@ class Page {
   }
 
   frameAt(step) {
-    return Math.max(0, this.run.frames.findLastIndex((frame) => frame.step <= step));
+    return Math.max(
+      0,
+      this.run.frames.findLastIndex((frame) => frame.step <= step),
+    );
   }
 
   seek(step) {

@@ -1,5 +1,19 @@
 // The parts of the page that are words: the verdict, the holds, the faults and the step's events.
 
+/** A traceback is folded under its last line, which says what went wrong. */
+function blameLine({ cause, transform, detail }) {
+  const lines = detail.trimEnd().split("\n");
+  const gist = detail.startsWith("Traceback") ? lines.at(-1) : lines[0];
+  const head = [
+    element("span", "cause", cause),
+    transform && " in ",
+    element("b", "", transform),
+    gist && `: ${gist}`,
+  ];
+  if (lines.length === 1) return element("p", "", ...head);
+  return element("details", "", element("summary", "", ...head), element("pre", "", detail));
+}
+
 function showVerdict(run) {
   const { outcome } = run;
   const verdict = outcome?.verdict ?? "unfinished";
@@ -11,10 +25,7 @@ function showVerdict(run) {
     byId("blame").append(element("p", "faint", "The recording stops before the run has ended."));
     return;
   }
-  for (const { cause, transform, detail } of outcome.blame) {
-    byId("blame").append(element("p", "", element("span", "cause", cause),
-      transform && " in ", element("b", "", transform), detail && `: ${detail}`));
-  }
+  byId("blame").append(...outcome.blame.map(blameLine));
   const asides = [...outcome.evidence, outcome.blame[0]?.advice].filter(Boolean);
   byId("blame").append(...asides.map((text) => element("p", "faint", text)));
 }
@@ -26,7 +37,9 @@ function showFacts(run, job) {
     job.mode,
     counted(job.workers, "worker"),
     run.outcome && `digest ${run.outcome.digest}`,
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function wideRow(label, className, text) {
@@ -37,32 +50,49 @@ function wideRow(label, className, text) {
 
 function holdRows(stage, state) {
   const rows = state.holds.map((hold, index) => {
-    const cells = [index === 0 ? stage.label : "", hold.at, hold.owner,
-      `${hold.place}\nsince step ${hold.since}`];
-    return element("tr", hold.binding ? "binding" : "", ...cells.map((text) => element("td", "", text)));
+    const cells = [
+      index === 0 ? stage.label : "",
+      hold.at,
+      hold.owner,
+      `${hold.place}\nsince step ${hold.since}`,
+    ];
+    return element(
+      "tr",
+      hold.binding ? "binding" : "",
+      ...cells.map((text) => element("td", "", text)),
+    );
   });
   if (state.more > 0) {
     rows.push(wideRow("", "faint", `and ${state.more.toLocaleString("en")} more, none earlier`));
   }
-  if (state.trouble) rows.push(wideRow(rows.length > 0 ? "" : stage.label, "trouble", state.trouble));
+  if (state.trouble)
+    rows.push(wideRow(rows.length > 0 ? "" : stage.label, "trouble", state.trouble));
   return rows;
 }
 
 function showHolds(job, frame, selected) {
   const rows = job.stages.flatMap((stage, id) =>
-    selected === undefined || id === selected ? holdRows(stage, frame.stages[id]) : []);
+    selected === undefined || id === selected ? holdRows(stage, frame.stages[id]) : [],
+  );
   if (rows.length === 0) rows.push(wideRow("", "faint", "Nothing is pending."));
   byId("holds").replaceChildren(...rows);
-  byId("filter").textContent = selected === undefined
-    ? "shaded ones are holding a watermark back" : `in ${job.stages[selected].label} only`;
+  byId("filter").textContent =
+    selected === undefined
+      ? "shaded ones are holding a watermark back"
+      : `in ${job.stages[selected].label} only`;
 }
 
 function listMarks(run, onSeek) {
   const shown = run.marks.filter((mark) => mark.kind === "fault").length;
-  byId("fault-count").textContent = (shown < run.faults ? `${shown} of ` : "") + counted(run.faults, "fault");
+  byId("fault-count").textContent =
+    (shown < run.faults ? `${shown} of ` : "") + counted(run.faults, "fault");
   for (const mark of run.marks) {
-    mark.button = element("button", "", element("span", "faint", `step ${mark.step}`),
-      element("span", mark.kind, mark.text.replace(/^fault: /, "")));
+    mark.button = element(
+      "button",
+      "",
+      element("span", "faint", `step ${mark.step}`),
+      element("span", mark.kind, mark.text.replace(/^fault: /, "")),
+    );
     mark.button.onclick = () => onSeek(mark.step);
     byId("marks").append(mark.button);
   }
@@ -71,6 +101,8 @@ function listMarks(run, onSeek) {
 function showMoment(run, frame) {
   byId("moment").replaceChildren(`${frame.text} · `, element("b", "", frame.state));
   const lines = frame.happened.map((line) => element("li", "", line));
-  byId("happened").replaceChildren(...(lines.length > 0 ? lines : [element("li", "faint", "Nothing to show.")]));
+  byId("happened").replaceChildren(
+    ...(lines.length > 0 ? lines : [element("li", "faint", "Nothing to show.")]),
+  );
   for (const mark of run.marks) mark.button.className = mark.step > frame.step ? "future" : "";
 }
