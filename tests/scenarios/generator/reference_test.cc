@@ -36,6 +36,20 @@ TEST(Reference, MergesOnlySessionsThatOverlap) {
               ElementsAre(Record{"0", "0,1,2,3,4", 4000, {0, 5000}}));
 }
 
+TEST(Reference, ShiftsNoTimestampPastTheGlobalWindow) {
+  EXPECT_THAT(result_of("{name: In, kind: create, records: [a]}, {name: G, kind: group-by-key},"
+                        "{name: Later, kind: timestamps, shift: 1s}")
+                  .records,
+              ElementsAre(Record{"", "a", kGlobalWindowEnd}));
+}
+
+TEST(Reference, TicksFromARecordBeforeTheEpochEvenBesideOneWithoutATimestamp) {
+  EXPECT_THAT(result_of("{name: In, kind: create, records: [a, {value: b, time: -5s}]},"
+                        "{name: Tick, kind: ticker, period: 1s, rounds: 1}")
+                  .records,
+              ElementsAre(Record{"", "1", -4000}));
+}
+
 TEST(Reference, NamesWhatIsMissingAndWhatIsUnexpected) {
   const Result result = result_of("{name: In, kind: create, records: [a, b]}");
   EXPECT_EQ(difference(result, {{"", "b"}, {"", "a"}}), "");

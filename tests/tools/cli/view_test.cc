@@ -102,6 +102,22 @@ TEST_F(Viewing, RefusesToOverwriteItsInputsOrToTrustAnotherRunAsWitness) {
   EXPECT_EQ(read("stuck.ltr"), recording);
 }
 
+TEST_F(Viewing, MarksThePointOfNoReturnOnceBisectHasFoundIt) {
+  write("leak.yaml", R"(version: 1
+defect: leaked-hold
+pipeline: [{name: In, kind: sequence, count: 6, every: 1s}, {name: Out, kind: sink}]
+faults: {script: [{kind: bundle-failure-after, at: 3s}]}
+)");
+  ASSERT_EQ(lowtide({"run", "leak.yaml", "--record", "leak.ltr"}).code, 3);
+  lowtide({"view", "leak.ltr"});
+  EXPECT_THAT(read("leak.html"), Not(HasSubstr(R"("kind":"lost")")));
+
+  const auto found = nlohmann::json::parse(lowtide({"bisect", "--json", "leak.ltr"}).out);
+  lowtide({"view", "leak.ltr"});
+  EXPECT_THAT(read("leak.html"), testing::ContainsRegex(R"("step":)" + found["step"].dump() +
+                                                        R"(,"us":[0-9]+,"kind":"lost")"));
+}
+
 TEST_F(Viewing, ShowsWhatThereIsOfARecordingThatStopsShort) {
   const std::string recording = read("stuck.ltr");
   write("cut.ltr", recording.substr(0, recording.size() - 1));
