@@ -172,10 +172,15 @@ std::string with_known_line_ends(std::string text) {
   return text;
 }
 
+/// The parser's words, and whichever of the usual reasons for them the text shows.
 std::string syntax_cause(std::string_view text, const YAML::Exception& error) {
-  const bool tabs = text.find("\n\t") != std::string_view::npos;
-  return "this is not valid YAML: " + replay::printable(error.msg, 200) +
-         (tabs ? " (indent with spaces, not tabs)" : "");
+  std::string cause = "this is not valid YAML: " + replay::printable(error.msg, 200);
+  for (const auto& [sign, advice] : {std::pair{"\n\t", " (indent with spaces, not tabs)"},
+                                     {"\u00a0", " (the file has no-break spaces; use plain ones)"},
+                                     {"```", " (remove the ``` lines around it)"}}) {
+    if (text.find(sign) != std::string_view::npos) cause += advice;
+  }
+  return cause;
 }
 
 bool is_ascii_line(std::string_view text) {

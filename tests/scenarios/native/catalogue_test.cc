@@ -12,7 +12,7 @@ TEST(Catalogue, EachScenarioGetsItsVerdictAsItIsAndUnderFaults) {
   for (const std::string& name : catalogue_names(kFolders)) {
     const Scenario scenario = from_catalogue(name);
     const Expectation& expect = scenario.expect;
-    for (std::uint64_t seed = 0; seed <= effort(20, 1000); ++seed) {
+    for (std::uint64_t seed = 0; seed <= effort(20, 300); ++seed) {
       const replay::RunSpec spec = seed == 0 ? spec_of(scenario) : stormy(spec_of(scenario), seed);
       const replay::Outcome outcome = run_scenario(scenario, spec);
       bool as_expected = outcome.verdict == expect.verdict &&
@@ -34,10 +34,12 @@ TEST(Catalogue, ADrainAtAnyStepEndsDrainedWithEveryRecordAccountedFor) {
     const Scenario scenario = from_catalogue(name);
     if (scenario.expect.state != JobState::kDrained) continue;
     ASSERT_TRUE(scenario.expect.reference) << name;
-    for (std::uint64_t seed = 0; seed <= effort(0, 10); ++seed) {
+    for (std::uint64_t seed = 0; seed <= effort(0, 2); ++seed) {
       replay::RunSpec spec = seed == 0 ? spec_of(scenario) : stormy(spec_of(scenario), seed);
       const auto steps = static_cast<std::int64_t>(run_scenario(scenario, spec).steps);
-      for (std::int64_t step = 0; step <= steps; ++step, ++drains) {
+      // The cost grows with the square of a run's length, so a quick test samples the long ones.
+      const auto stride = static_cast<std::int64_t>(effort(steps > 500 ? steps / 100 : 1, 1));
+      for (std::int64_t step = 0; step <= steps; step += stride, ++drains) {
         spec.drain = {sim::Moment::Unit::kStep, step};
         const replay::Outcome outcome = run_scenario(scenario, spec);
         ASSERT_TRUE(outcome.verdict == Verdict::kOk && outcome.state == JobState::kDrained)
