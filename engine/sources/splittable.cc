@@ -97,7 +97,8 @@ class SplittableProcessor final : public Processor {
   }
 
   SplitProgress progress(const Restriction& rest, bool advanced) const {
-    const double remaining = rest.to == kNoEnd ? -1 : static_cast<double>(rest.to - rest.from);
+    const bool unknown = rest.to == kNoEnd && !reader_->endless();
+    const double remaining = unknown ? -1 : static_cast<double>(rest.to - rest.from);
     return {reader_->position(rest), advanced, reader_->bounded(rest), remaining};
   }
 

@@ -93,6 +93,8 @@ class Splittable {
   virtual Estimator estimator() const { return Estimator::kManual; }
   /// How many claims a bundle is granted, unless the engine chooses fewer.
   virtual std::int64_t claims_per_bundle() const { return 256; }
+  /// Whether a restriction with no end is known never to get one, as a poison pill would give it.
+  virtual bool endless() const { return false; }
   /// As Processor::finalize.
   virtual void finalize() {}
 };

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "lowtide/replay/checkers/inspection.h"
-#include "lowtide/replay/state/cell_hash.h"
 
 namespace lowtide::replay {
 
@@ -26,25 +25,31 @@ class TimerOrder {
 
  private:
   struct Entry {
-    std::uint64_t group;
+    Place place;
+    TimeDomain domain;
     Timestamp due;
     WorkId work;
     friend auto operator<=>(const Entry&, const Entry&) = default;
   };
 
   static Entry entry_of(const event::TimerSet& timer) {
-    return {cell_hash(timer.place, timer.key, timer.window, name_of(timer.domain)), timer.due,
-            timer.work};
+    return {timer.place, timer.domain, timer.due, timer.work};
   }
 
+  /// A place's timers mostly fire in order whatever their keys, so there is seldom any to look at.
   void check_first(std::set<Entry>::const_iterator self, const Work& work,
                    const Inspection& in) const {
-    const auto first =
-        pending_.lower_bound({self->group, std::numeric_limits<Timestamp>::min(), 0});
-    const Work* earlier = first->due < self->due ? in.state.find(first->work) : nullptr;
-    if (earlier == nullptr) return;
-    in.flag(work.place.stage, cause::kTimersOutOfOrder,
-            describe(work, in.state) + " fired before " + describe(*earlier, in.state));
+    const auto& fired = std::get<OpenTimer>(work.what);
+    constexpr Timestamp kEarliest = std::numeric_limits<Timestamp>::min();
+    for (auto entry = pending_.lower_bound({self->place, self->domain, kEarliest, kNoWork});
+         entry->due < self->due; ++entry) {
+      const Work* earlier = in.state.find(entry->work);
+      const auto* timer = earlier != nullptr ? earlier->as<OpenTimer>() : nullptr;
+      if (timer == nullptr || timer->key != fired.key || timer->window != fired.window) continue;
+      in.flag(work.place.stage, cause::kTimersOutOfOrder,
+              describe(work, in.state) + " fired before " + describe(*earlier, in.state));
+      return;
+    }
   }
 
   std::set<Entry> pending_;

@@ -117,8 +117,9 @@ struct Judge::Parts {
   std::optional<Ruling> rule_on_runaway(const Situation& situation) const {
     using Kind = Runaway::Kind;
     const Kind kind = runaway.kind(state);
-    if (kind <= Kind::kSuspect || !situation.healed) return std::nullopt;
+    if (kind <= Kind::kSuspect) return std::nullopt;
     const Work& culprit = *runaway.culprit(state);
+    if (!situation.healed && faults_could_explain(culprit)) return std::nullopt;
     const std::string label = label_of(culprit.place.stage, state.stages());
     if (kind == Kind::kTimerLoop) {
       return rule_against(culprit, label + " goes on firing timers where it must end");
@@ -139,6 +140,14 @@ struct Judge::Parts {
     }
     return rule(Verdict::kInconclusive, Grade::kNone, {},
                 {label + " would not reach its end within the budget"});
+  }
+
+  /// A fault can put a clock out or keep a drain away. It cannot make other work go on, and a busy
+  /// loop would take millions of rounds to outlast it.
+  bool faults_could_explain(const Work& culprit) const {
+    if (const auto* timer = culprit.as<OpenTimer>())
+      return timer->domain == TimeDomain::kProcessing;
+    return state.drain() && !culprit.as<OpenSplit>()->truncated;
   }
 
   Ruling rule_against(const Work& culprit, std::string evidence) const {

@@ -31,7 +31,7 @@ void QuietSpell::restart(const Stamp& now) {
   last_round_step_ = now.step;
   stretch_us_ = 0;
   awaits_wakeup_ = false;
-  rounds_ = fault_round_ = novel_round_ = busy_round_ = watermark_round_ = 0;
+  rounds_ = fault_round_ = novel_round_ = busy_round_ = failure_round_ = watermark_round_ = 0;
   if (!digests_.empty()) digests_ = {};
 }
 
@@ -78,7 +78,9 @@ void QuietSpell::add(const RunState& state, const StageSet& needed, const Stamp&
   } else if (const auto* split = std::get_if<event::SplitQueued>(&event)) {
     if (needed[split->place.stage]) note(split->place, split->digest);
   } else if (const auto* failed = std::get_if<event::BundleFailed>(&event)) {
-    if (needed[failed->place.stage]) note(failed->place, ChoiceSite(failed->message).hash);
+    if (!needed[failed->place.stage] || failed->failure == event::Failure::kAborted) return;
+    note(failed->place, ChoiceSite(failed->message).hash);
+    failure_round_ = rounds_;
   } else if (const auto* moved = std::get_if<event::WatermarkMoved>(&event)) {
     if (needed[moved->stage]) watermark_round_ = rounds_;
   }
@@ -143,6 +145,7 @@ QuietSpell::Pattern QuietSpell::pattern(const Stamp& now) const {
     return round != 0 && rounds_ - round < kRepeatingRounds / 2;
   };
   if (lately(busy_round_) && rounds < kChurningRounds) return Pattern::kTooEarly;
+  if (lately(failure_round_) && rounds < kFailingRounds) return Pattern::kTooEarly;
   if (lately(watermark_round_)) {
     return rounds < kTimekeepingRounds ? Pattern::kTooEarly : Pattern::kKeepsTime;
   }

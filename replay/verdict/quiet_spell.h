@@ -57,6 +57,7 @@ class QuietSpell {
   std::uint64_t fault_round_ = 0;
   std::uint64_t novel_round_ = 0;
   std::uint64_t busy_round_ = 0;  ///< New state, or one more sleep within a bundle.
+  std::uint64_t failure_round_ = 0;
   std::uint64_t watermark_round_ = 0;
   std::unordered_set<std::uint64_t> digests_{};
 };

@@ -8,6 +8,8 @@ namespace lowtide::replay::threshold {
 // Rounds in which nothing moves.
 inline constexpr std::uint64_t kSuspiciousRounds = 200;
 inline constexpr std::uint64_t kRepeatingRounds = 2'000;
+/// Whatever a failing bundle depends on is out of sight, so its sameness proves less.
+inline constexpr std::uint64_t kFailingRounds = 20'000;
 inline constexpr std::uint64_t kTimekeepingRounds = 20'000;
 inline constexpr std::uint64_t kChurningRounds = 100'000;
 inline constexpr Micros kQuietUs = 10 * kYear;

@@ -60,6 +60,7 @@ class SequenceReader final : public Splittable {
     if (sequence_.partitions == 1) return offset;
     return "partition " + std::to_string(rest.partition) + ", " + offset;
   }
+  bool endless() const override { return !sequence_.count; }
   /// A step of an endless run stays cheap, since its budget counts steps.
   std::int64_t claims_per_bundle() const override { return sequence_.count ? 256 : 8; }
 

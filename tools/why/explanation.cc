@@ -6,11 +6,45 @@
 #include "lowtide/replay/format/reader.h"
 
 namespace lowtide::tools {
+namespace {
+
+/// A recording may stop between the end of a timer or a split and the one that continues it. This
+/// passes such an end on only once something follows it, so that the hold keeps its owner.
+class PatientFeed final : public replay::TraceSink {
+ public:
+  explicit PatientFeed(replay::RunState& state) : state_(state) {}
+
+  void begin(const replay::RunSpec& spec) override { state_.begin(spec); }
+  void event(const replay::Stamp& stamp, const Event& event) override {
+    flush();
+    if (std::holds_alternative<event::TimerEnded>(event) ||
+        std::holds_alternative<event::SplitEnded>(event)) {
+      held_.emplace(stamp, event);
+    } else {
+      state_.event(stamp, event);
+    }
+  }
+  void decision(const replay::Stamp& stamp, const sim::Decision& decision) override {
+    flush();
+    state_.decision(stamp, decision);
+  }
+  void flush() {
+    if (held_) state_.event(held_->first, held_->second);
+    held_.reset();
+  }
+
+ private:
+  replay::RunState& state_;
+  std::optional<std::pair<replay::Stamp, Event>> held_;
+};
+
+}  // namespace
 
 Explanation::Explanation(const std::string& path, std::optional<sim::Step> step) {
   replay::RecordingReader reader(path);
   seed_ = reader.spec().plan.seed;
-  reader.feed(state_, step.value_or(std::numeric_limits<sim::Step>::max()));
+  PatientFeed feed(state_);
+  reader.feed(feed, step.value_or(std::numeric_limits<sim::Step>::max()));
   replay::TraceSink rest;
   reader.feed(rest);
   outcome_ = reader.outcome();
@@ -22,6 +56,7 @@ Explanation::Explanation(const std::string& path, std::optional<sim::Step> step)
                                  *step, last.step));
   }
   const bool at_end = step.value_or(last.step) == last.step;
+  if (outcome_ || !at_end) feed.flush();
   moment_ = at_end ? last : replay::Stamp{*step, state_.now().elapsed_us};
   at_verdict_ = at_end && outcome_;
   follow_the_cause();

@@ -138,6 +138,29 @@ TEST(Verdicts, ABundleMaySleepOftenButNotWithoutEnd) {
   EXPECT_EQ(judged({sleeping(-1)}), "hang stalled: Call blocked-call");
 }
 
+TEST(Verdicts, ABundleMayFailThousandsOfTimesButNotAlways) {
+  const auto failing = [](int times) {
+    return stage("Call", StageKind::kStateless, {}, [left = std::make_shared<int>(times)](Bundle&) {
+      if ((*left)-- != 0) throw std::runtime_error("unavailable");
+    });
+  };
+  const RunSpec forever{.retries = RetryPolicy::kForever};
+  EXPECT_EQ(judged({failing(5000)}, forever), "ok");
+  EXPECT_EQ(judged({failing(-1)}, forever), "hang livelock: Call poison-retry-loop");
+}
+
+TEST(Verdicts, ASourceWithoutDataWhoseWatermarkFollowsTheClockIsAStream) {
+  const auto quiet_for = [](Micros span_us) {
+    return polling(false, [span_us](Bundle& bundle, int) {
+      Residual rest = nothing_yet();
+      rest.watermark = bundle.now_us() / kMillisecond;
+      return bundle.now_us() < span_us ? std::optional(rest) : std::nullopt;
+    });
+  };
+  EXPECT_EQ(judged({quiet_for(30 * kDay), assertion_on(0)}), "ok");
+  EXPECT_EQ(judged({quiet_for(kForever)}), "inconclusive: Poll source-not-stopped");
+}
+
 TEST(Verdicts, ABoundedSourceRunsOnlyWhileItsEndIsInReach) {
   EXPECT_EQ(judged({claiming(true, 25'000)}), "ok");
   EXPECT_EQ(judged({claiming(true, 9e18)}), "hang stalled: Poll source-not-stopped");
