@@ -4,6 +4,7 @@
 #include <librdkafka/rdkafka.h>
 #include <sys/prctl.h>
 
+#include "lowtide/replay/format/reader.h"
 #include "tools/real/real_test.h"
 
 namespace lowtide::tools {
@@ -110,6 +111,15 @@ class Producer {
   std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)> client_{nullptr, &rd_kafka_destroy};
 };
 
+/// A recording's scenario, and all that it keeps of the world outside.
+struct KeptBytes : replay::TraceSink {
+  void begin(const replay::RunSpec& spec) override { bytes = spec.input.text; }
+  void observation(const replay::Stamp& /*stamp*/, const replay::Observation& seen) override {
+    bytes += seen.data;
+  }
+  std::string bytes;
+};
+
 class RealKafka : public RealTest {
  protected:
   ~RealKafka() override { stop_broker(SIGKILL); }
@@ -161,6 +171,9 @@ pipeline:
     const Printed printed = finish();
     EXPECT_EQ(printed.code, 0) << printed.out << printed.err;
     EXPECT_THAT(output(), ElementsAre("a", "b", "c", "d", "e"));
+    KeptBytes kept;
+    replay::read_recording(folder_ / "run.ltr", kept);
+    EXPECT_THAT(kept.bytes, testing::AllOf(HasSubstr("after"), testing::Not(HasSubstr("hunter2"))));
     std::filesystem::copy(folder_ / "run.ltr", folder_ / "pills.ltr");
   }
 
