@@ -19,9 +19,15 @@
 namespace lowtide::scenarios {
 namespace {
 
+bool same_input(const replay::Input& a, const replay::Input& b) {
+  return std::tie(a.text, a.path, a.directory, a.arguments) ==
+         std::tie(b.text, b.path, b.directory, b.arguments);
+}
+
 /// A scenario with its text files read into it, so that runs need no file.
 struct LoadedScenario {
-  explicit LoadedScenario(const replay::Input& from) : input(from), scenario(read_scenario(from)) {
+  LoadedScenario(const replay::Input& from, bool writes_sinks)
+      : input(from), scenario(read_scenario(from)) {
     for (Transform& transform : scenario.pipeline) {
       auto* file = std::get_if<kind::TextFile>(&transform.kind);
       if (file == nullptr || file->path.empty()) continue;
@@ -32,7 +38,7 @@ struct LoadedScenario {
     }
     for (const Transform& transform : scenario.pipeline) {
       const auto* sink = std::get_if<kind::Sink>(&transform.kind);
-      if (sink == nullptr || sink->path.empty()) continue;
+      if (!writes_sinks || sink == nullptr || sink->path.empty()) continue;
       at_line_of(transform, [&] { check_output(sink->path, inputs()); });
       const bool shared = std::ranges::any_of(
           outputs, [sink](const auto& other) { return other.second == sink->path; });
@@ -55,11 +61,6 @@ struct LoadedScenario {
     std::vector<std::string> all = {std::filesystem::path(input.directory) / input.path};
     for (const replay::Fingerprint& file : files) all.push_back(file.path);
     return all;
-  }
-
-  bool is_of(const replay::Input& other) const {
-    return std::tie(input.text, input.path, input.directory, input.arguments) ==
-           std::tie(other.text, other.path, other.directory, other.arguments);
   }
 
   void require_unchanged(const std::vector<replay::Fingerprint>& recorded) const {
@@ -155,7 +156,8 @@ class YamlFrontend final : public Frontend {
                        const std::vector<std::string>& arguments) override {
     replay::Input input{kind(), path, std::filesystem::current_path(),
                         read_file(path, yaml::kMostFileBytes), arguments};
-    const LoadedScenario& loaded = last_.emplace(input);
+    const LoadedScenario& loaded = last_.emplace(input, true);
+    named_by_user_.push_back(input);
     replay::RunSpec spec = spec_of(loaded.scenario);
     input.files = loaded.files;
     spec.input = std::move(input);
@@ -203,12 +205,16 @@ class YamlFrontend final : public Frontend {
 
  private:
   const LoadedScenario& loaded_for(const replay::Input& input) {
-    if (!last_ || !last_->is_of(input)) last_.emplace(input);
+    const auto same = [&input](const replay::Input& other) { return same_input(input, other); };
+    if (!last_ || !same(last_->input))
+      last_.emplace(input, std::ranges::any_of(named_by_user_, same));
     last_->require_unchanged(input.files);
     return *last_;
   }
 
   std::optional<LoadedScenario> last_;
+  /// Only these write their sinks' files. A recording may come from anyone, and name any path.
+  std::vector<replay::Input> named_by_user_;
 };
 
 }  // namespace

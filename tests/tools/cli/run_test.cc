@@ -134,6 +134,17 @@ TEST_F(Running, NoOutputReplacesTheInputUnderAnyName) {
   EXPECT_EQ(read("ticks.yaml"), before);
 }
 
+TEST_F(Running, AReplayLeavesTheFileOfASinkAlone) {
+  ASSERT_EQ(
+      lowtide({"run", catalogue("wordcount"), "--record", "r.ltr", "--", "--output", "counts"})
+          .code,
+      0);
+  ASSERT_TRUE(exists("counts"));
+  write("counts", "precious");
+  EXPECT_EQ(lowtide({"replay", "r.ltr"}).code, 0);
+  EXPECT_EQ(read("counts"), "precious");
+}
+
 TEST_F(Running, AnOutputIsWrittenThroughItsLinkAndAFullDiskIsReported) {
   write("real", "old");
   std::filesystem::create_symlink("real", folder_ / "link");
