@@ -151,7 +151,18 @@ void examine_split(Inquiry& in, const Work& work, const OpenSplit& split) {
   }
 }
 
-/// A wait for a side input is the root cause only if nothing is amiss with what it waits for.
+/// The best finding at or upstream of a stage.
+std::optional<Finding> best_finding_for(const Inquiry& in, StageId stage) {
+  std::optional<Finding> best;
+  for (const Finding& finding : in.findings) {
+    if (!finding.place || (best && best->rank <= finding.rank)) continue;
+    if (downstream_of(in.state, finding.place->stage)[stage]) best = finding;
+  }
+  return best;
+}
+
+/// Whoever waits for a side input is a victim. If its source is healthy, the flaw is that the
+/// source is read in a window that never closes.
 void find_side_waits(Inquiry& in) {
   std::set<StageId> seen;
   for (const Work* work : in.work) {
@@ -160,21 +171,20 @@ void find_side_waits(Inquiry& in) {
     const Timestamp side_output = in.state.stage(waiting.side_stage).output.value;
     if (side_output > waiting.side_window.last || !seen.insert(work->place.stage).second) continue;
 
-    std::optional<Rank> upstream;
-    for (const Finding& finding : in.findings) {
-      if (!finding.place || !downstream_of(in.state, finding.place->stage)[waiting.side_stage]) {
-        continue;
-      }
-      upstream = std::min(upstream.value_or(finding.rank), finding.rank);
+    const std::optional<Finding> source = best_finding_for(in, waiting.side_stage);
+    if (!source && !in.settled) continue;
+    if (source && source->rank == Rank::kHealthy) {
+      if (!waiting.side_window.is_global()) continue;
+      in.add(*source->owner, cause::kSideInputNeverReady,
+             fmt::format("it never ends, and {} waits for its global window as a side input",
+                         label_of(work->place.stage, in.state.stages())));
     }
-    const bool healthy = upstream == Rank::kHealthy;
-    if (healthy ? !waiting.side_window.is_global() : !upstream && !in.settled) continue;
     in.add(
         *work, cause::kSideInputNeverReady,
         fmt::format("it waits for window {} of {}, whose output is at {}",
                     format_window(waiting.side_window),
                     label_of(waiting.side_stage, in.state.stages()), format_timestamp(side_output)),
-        healthy ? Rank::kRoot : Rank::kVictim);
+        Rank::kVictim);
   }
 }
 

@@ -104,9 +104,6 @@ struct Judge::Parts {
     }
     const std::vector<Finding> findings = find_causes(state, spell.settled());
     if (findings.empty()) return std::nullopt;
-    const Finding& root = findings.front();
-    // A timer may move its hold along as it counts, so the rule for timer loops decides.
-    if (root.blame.cause == cause::kEndlessTimerLoop) return std::nullopt;
     const auto healthy = std::ranges::find(findings, Rank::kHealthy, &Finding::rank);
     if (healthy == findings.end()) {
       return rule(Verdict::kHang, Grade::kStalled, spell.settled(), {quiet});

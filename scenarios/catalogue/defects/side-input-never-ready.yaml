@@ -10,4 +10,4 @@ cluster: {workers: 2}
 until: [Out]
 expect:
   verdict: hang
-  blame: {transform: Price, cause: side-input-never-ready}
+  blame: {transform: Rates, cause: side-input-never-ready}

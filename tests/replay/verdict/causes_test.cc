@@ -30,7 +30,7 @@ TEST(Causes, EachFlawInAPipelineIsBlamedOnItsTransformWhateverTheFaults) {
            UserCause{"endless-timer-loop", "FillGaps", Verdict::kHang},
            UserCause{"unreachable-end-offset", "Consume", Verdict::kHang},
            UserCause{"blocked-call", "Lookup", Verdict::kHang},
-           UserCause{"side-input-never-ready", "Price", Verdict::kHang},
+           UserCause{"side-input-never-ready", "Rates", Verdict::kHang},
            UserCause{"trigger-drops-tail", "Group", Verdict::kWrong},
            UserCause{"buffer-without-hold", "Batch", Verdict::kWrong},
        }) {

@@ -120,6 +120,15 @@ TEST(Verdicts, AProcessingTimeTimerThatOnlySetsItselfIsALivelock) {
   };
   EXPECT_EQ(judged(ticking({.domain = TimeDomain::kProcessing}, again)),
             "hang livelock: Tick endless-timer-loop");
+
+  int ticks = 0;
+  const auto moving_its_hold = [&](Bundle& bundle, Timer& timer) {
+    timer.hold = ++ticks;
+    return again(bundle, timer);
+  };
+  EXPECT_EQ(judged(ticking({.domain = TimeDomain::kProcessing, .hold = 0}, moving_its_hold)),
+            "hang stalled: Tick endless-timer-loop");
+  EXPECT_LT(ticks, 21'000);
 }
 
 TEST(Verdicts, AnEventTimerMayTickOftenTowardsTheEndOfItsWindow) {
