@@ -2,7 +2,6 @@
 
 import apache_beam as beam
 from apache_beam.testing.util import assert_that, equal_to
-from apache_beam.transforms.util import ReshufflePerKey
 from common import FIXED, pipeline
 
 
@@ -20,8 +19,5 @@ class PairSocks(beam.DoFn):
 
 with pipeline() as p:
     socks = p | beam.Create([("red", "left"), ("red", "right"), ("tan", "left"), ("tan", "right")])
-    if FIXED:
-        socks |= beam.GroupByKey()
-    else:
-        socks = socks | beam.MapTuple(lambda colour, foot: (colour, [foot])) | ReshufflePerKey()
+    socks |= beam.GroupByKey() if FIXED else beam.MapTuple(lambda colour, foot: (colour, [foot]))
     assert_that(socks | "PairSocks" >> beam.ParDo(PairSocks()), equal_to(["red", "tan"]))

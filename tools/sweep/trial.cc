@@ -28,10 +28,23 @@ class CommitTrail : public replay::TraceSink {
     if (const auto* planned = std::get_if<event::JobPlanned>(&event)) {
       first_label_ = labels_.size();
       for (const StageInfo& stage : planned->stages) labels_.push_back(stage.label);
+      for (const StageInfo& stage : planned->stages) fused_ += stage.members.size();
+      ++jobs_;
     } else if (const auto* commit = std::get_if<event::BundleCommitted>(&event)) {
       commits_.push_back({stamp.step, first_label_ + commit->place.stage, commit->output_digest,
                           commit->state_digest});
     }
+  }
+
+  /// The choices that give each transform of this run a stage to itself.
+  std::vector<sim::Choice> fusion_breaks() const {
+    std::vector<sim::Choice> breaks;
+    for (std::uint32_t stage = 0; fused_ != 0 && stage < labels_.size() + fused_; ++stage) {
+      for (std::uint64_t job = 0; job < jobs_; ++job) {
+        breaks.push_back({"fusion-break", stage, job, 1});
+      }
+    }
+    return breaks;
   }
 
   replay::Blame blame_difference(const CommitTrail& other) const {
@@ -56,8 +69,25 @@ class CommitTrail : public replay::TraceSink {
 
   std::vector<std::string> labels_;  ///< Of all the run's jobs.
   std::size_t first_label_ = 0;
+  std::size_t fused_ = 0;
+  std::uint64_t jobs_ = 0;
   std::vector<Commit> commits_;
 };
+
+/// A stage is named for the first transform fused into it, so this looks again without fusion.
+replay::Blame locate_difference(Subject subject, std::uint64_t seed, const CommitTrail& first,
+                                const CommitTrail& second) {
+  replay::Blame blame = first.blame_difference(second);
+  subject.base.plan.choices = first.fusion_breaks();
+  if (subject.base.plan.choices.empty()) return blame;
+  CommitTrail first_unfused;
+  CommitTrail second_unfused;
+  run_once(subject, seed, &first_unfused);
+  run_once(subject, seed, &second_unfused);
+  const std::string transform = first_unfused.blame_difference(second_unfused).transform;
+  if (!transform.empty()) blame.transform = transform;
+  return blame;
+}
 
 Trial run_trial(const Subject& subject, std::uint64_t seed) {
   if (seed % kRepeatOneIn != 1) return run_once(subject, seed, nullptr);
@@ -70,7 +100,7 @@ Trial run_trial(const Subject& subject, std::uint64_t seed) {
   if (second.code != ExitCode::kOk || second.outcome.digest != first.outcome.digest) {
     first.code = ExitCode::kDiverged;
     first.outcome.verdict = replay::Verdict::kInconclusive;
-    first.outcome.blame = {first_trail.blame_difference(second_trail)};
+    first.outcome.blame = {locate_difference(subject, seed, first_trail, second_trail)};
   }
   return first;
 }
