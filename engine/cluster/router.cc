@@ -57,15 +57,15 @@ void Router::route(std::uint32_t output, const Record& record, std::string_view 
     const StageId id = readers_[reader].stage;
     const Stage& stage = job_.graph().stage(id);
 
-    Address address{reader, lane.shard};
+    ShardId shard = lane.shard;
     if (stage.keyed() && !readers_[reader].side_index) {
       const std::uint64_t hash =
           XXH3_64bits_withSeed(record.key.data(), record.key.size(), assignment_.salts[id]);
-      address.shard = static_cast<ShardId>(hash % shards_);
+      shard = static_cast<ShardId>(hash % shards_);
     }
-    if (!stage.side_inputs.empty()) address.window = record.window;
-
-    OpenBatch& open = open_[address];
+    static const Window any_window;
+    auto& [address, open] =
+        open_batch(reader, shard, stage.side_inputs.empty() ? any_window : record.window);
     open.data += encoded;
     open.earliest = std::min(open.earliest, record.timestamp);
     if (++open.records < lane.batch_records && open.data.size() < kBatchBytes) continue;
@@ -76,6 +76,16 @@ void Router::route(std::uint32_t output, const Record& record, std::string_view 
       lane.batch_records = std::min(kBatchRecords, job_.options().queue_records);
     }
   }
+}
+
+// Records mostly come in runs for one batch.
+std::pair<const Router::Address, Router::OpenBatch>& Router::open_batch(std::uint32_t reader,
+                                                                        ShardId shard,
+                                                                        const Window& window) {
+  const bool same = last_open_ != nullptr && last_open_->first.reader == reader &&
+                    last_open_->first.shard == shard && last_open_->first.window == window;
+  if (!same) last_open_ = &*open_.try_emplace({reader, shard, window}).first;
+  return *last_open_;
 }
 
 void Router::seal(const Address& address, OpenBatch& open) {

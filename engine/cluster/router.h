@@ -44,6 +44,8 @@ class Router {
   };
 
   void choose_lane(std::uint32_t reader);
+  std::pair<const Address, OpenBatch>& open_batch(std::uint32_t reader, ShardId shard,
+                                                  const Window& window);
   void seal(const Address& address, OpenBatch& open);
 
   const Job& job_;
@@ -55,6 +57,7 @@ class Router {
   const std::vector<Graph::Reader>& readers_;
   std::vector<Lane> lanes_;
   std::map<Address, OpenBatch> open_;
+  std::pair<const Address, OpenBatch>* last_open_ = nullptr;
   std::vector<Batch> sealed_;
 };
 

@@ -39,6 +39,7 @@ RunningBundle::RunningBundle(const Job& job, Node node, View& view, Shard& shard
       summary_{partition.place, shard.epoch()} {
   if (task.kind == Task::Kind::kElements) {
     auto elements = partition.ready.begin();
+    records_.reserve(std::min<std::uint64_t>(partition.ready_records, kBatchRecords));
     restriction_hold_ = elements->batch.hold;
     for (std::uint32_t left = task.size; left > 0; --left, ++elements) {
       elements->batch.decode_into(records_);

@@ -44,6 +44,9 @@ void write_row(Runtime& runtime, Row row) {
 
 Journal::Journal(Node node, TableId table, Blob head)
     : node_(node), table_(table), head_(std::move(head)) {
+  constexpr std::size_t kUsualChanges = 16;
+  writes_.reserve(kUsualChanges);
+  events_.reserve(kUsualChanges);
   if (!head_) return;
   Decoder in(*head_);
   epoch_ = in.number32();

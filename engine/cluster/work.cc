@@ -3,6 +3,11 @@
 #include <bit>
 
 namespace lowtide::cluster {
+namespace {
+
+constexpr std::size_t kUsualRowBytes = 48;
+
+}  // namespace
 
 void Batch::decode_into(std::vector<Record>& out) const {
   for (Decoder in(*data); !in.done();) out.push_back(in.record());
@@ -12,6 +17,7 @@ Bytes encode(const Split& split) {
   const Residual& rest = split.residual;
   const ScriptTurn script = rest.script.value_or(ScriptTurn{0, 0});
   Bytes bytes;
+  bytes.reserve(2 * kUsualRowBytes);
   Encoder out(bytes);
   out.number(split.lineage).number(split.truncated ? 1 : 0).integer(split.resume_us);
   out.record(rest.record).integer(rest.watermark).integer(rest.delay_us);
@@ -69,6 +75,7 @@ Timestamp due_time(const Timer& timer) {
 
 Bytes batch_key(RowKind kind, WorkId id, const Batch& batch) {
   Bytes key = row_key(kind);
+  key.reserve(kUsualRowBytes);
   Encoder out(key);
   out.number(id).number(batch.from.stage).number(batch.from.shard);
   out.number(batch.to.stage).number(batch.to.shard);

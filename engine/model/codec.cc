@@ -1,5 +1,7 @@
 #include "lowtide/engine/model/codec.h"
 
+#include <array>
+
 namespace lowtide {
 namespace {
 
@@ -9,6 +11,15 @@ constexpr std::uint64_t kHasWindow = 2;
 constexpr std::uint64_t kHasPane = 4;
 
 }  // namespace
+
+Encoder& Encoder::long_number(std::uint64_t value) {
+  std::array<char, 10> digits{};
+  std::size_t size = 0;
+  for (; value >= 0x80; value >>= 7) digits[size++] = static_cast<char>(value | 0x80);
+  digits[size++] = static_cast<char>(value);
+  out_.append(digits.data(), size);
+  return *this;
+}
 
 Encoder& Encoder::window(const Window& value) {
   if (value.is_global() && value.tag.empty()) return number(0);

@@ -14,7 +14,7 @@ class Encoder {
   explicit Encoder(Bytes& out) : out_(out) {}
 
   Encoder& number(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) out_.push_back(static_cast<char>(value | 0x80));
+    if (value >= 0x80) return long_number(value);
     out_.push_back(static_cast<char>(value));
     return *this;
   }
@@ -31,6 +31,8 @@ class Encoder {
   Encoder& record(const Record& value);
 
  private:
+  Encoder& long_number(std::uint64_t value);
+
   Bytes& out_;
 };
 

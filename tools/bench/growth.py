@@ -42,7 +42,7 @@ def measure_growth(bench: Bench) -> None:
         ("keys", 100_000, 1_000_000, lambda n: run([numbers(n, n), *COUNT])),
         ("timers", 100_000, 1_000_000, lambda n: run([numbers(n, n), ticker])),
         ("stages", 100, 1000, lambda n: run([numbers(2000, 1), *[{"kind": "reshuffle"}] * n])),
-        ("workers", 25, 256, lambda n: run([numbers(1000 * n, 100 * n), *COUNT], n)),
+        ("workers", 25, 256, lambda n: run([numbers(100_000, 10_000), *COUNT], n)),
         (
             "seconds between records",
             1,
