@@ -143,11 +143,10 @@ std::vector<Blame> VariationLog::suspects_among(const std::vector<Stage>& stages
       }
     }
   }
-  // "assert_that/Match" has siblings, which only bring it the result.
+  // The parts of an assertion, such as "assert_that/ToVoidKey", only bring it the result.
   const auto serves_assertion = [&](const std::string& name) {
     return std::ranges::any_of(stages, [&](const Stage& stage) {
-      const std::string parent = stage.info.label.substr(0, stage.info.label.rfind('/') + 1);
-      return stage.info.assertion && !parent.empty() && name.starts_with(parent);
+      return stage.info.assertion && name.starts_with(stage.info.label + "/");
     });
   };
   std::vector<Blame> suspects;

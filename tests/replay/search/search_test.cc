@@ -170,7 +170,7 @@ class Suspects : public testing::Test {
          {.label = "Group", .kind = StageKind::kGrouping, .inputs = {0}},
          {.label = "Pick", .members = {"Pick", "Format", "Check/Key"}, .inputs = {1}},
          {.label = "Write", .inputs = {2}},
-         {.label = "Check/Match", .assertion = true, .inputs = {2}}},
+         {.label = "Check", .assertion = true, .inputs = {2}}},
         {}};
     varied_.event({}, job);
     plain_.event({}, job);

@@ -97,8 +97,8 @@ TEST_F(RecordedHang, ReplayStopsAtAStepAndListsOnlyWhatWasAskedFor) {
     EXPECT_TRUE(event["node"] == 0 || event["node"].is_null());
   }
   const std::string listed = lowtide({"replay", "hang.ltr", "--transform", "clicks"}).out;
-  EXPECT_THAT(listed, testing::HasSubstr("Clicks: output watermark moves"));
-  EXPECT_THAT(listed, testing::Not(testing::HasSubstr("Group: input watermark")));
+  EXPECT_THAT(listed, testing::HasSubstr("Clicks: input watermark moves"));
+  EXPECT_THAT(listed, testing::Not(testing::HasSubstr(": Windows (shard")));
   EXPECT_EQ(lowtide({"replay", "hang.ltr", "--transform", "Nope"}).code, 2);
   EXPECT_EQ(lowtide({"replay", "hang.ltr", "--pdb"}).code, 2);
 }
