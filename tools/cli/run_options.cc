@@ -16,13 +16,13 @@ namespace {
 using MomentUnit = sim::Moment::Unit;
 
 template <typename Enum>
-void declare_enum(Syntax& syntax, std::string option, std::optional<Enum>& target,
-                  std::string help) {
+void declare_enum(Syntax& syntax, const std::string& option, std::optional<Enum>& target,
+                  const std::string& help) {
   std::vector<std::string> names;
   while (!replay::name_of(static_cast<Enum>(names.size())).empty()) {
     names.emplace_back(replay::name_of(static_cast<Enum>(names.size())));
   }
-  syntax.choice(std::move(option), target, names, std::move(help));
+  syntax.choice(option, target, names, help);
 }
 
 void declare_moment(Syntax& syntax, const std::string& verb, std::optional<sim::Moment>& target) {

@@ -50,21 +50,22 @@ class Syntax {
 
   /// `Target` is an integer or an optional one.
   template <typename Target>
-  Parameter& number(std::string names, Target& target, std::string help, std::uint64_t least = 0,
+  Parameter& number(const std::string& names, Target& target, const std::string& help,
+                    std::uint64_t least = 0,
                     std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) {
     using Value = typename decltype(std::optional(target))::value_type;
     most = std::min<std::uint64_t>(most, std::numeric_limits<Value>::max());
-    return option(std::move(names), "N", std::move(help),
-                  [&target, least, most](const std::string& text) {
-                    target = static_cast<Value>(parse_number(text, least, most));
-                  });
+    return option(names, "N", help, [&target, least, most](const std::string& text) {
+      target = static_cast<Value>(parse_number(text, least, most));
+    });
   }
 
   /// `Target` is an enum or an optional one, and `choices` names its values in order.
   template <typename Target, typename Names>
-  Parameter& choice(std::string names, Target& target, const Names& choices, std::string help) {
+  Parameter& choice(const std::string& names, Target& target, const Names& choices,
+                    const std::string& help) {
     using Value = typename decltype(std::optional(target))::value_type;
-    return one_of(std::move(names), {std::begin(choices), std::end(choices)}, std::move(help),
+    return one_of(names, {std::begin(choices), std::end(choices)}, help,
                   [&target](std::size_t index) { target = static_cast<Value>(index); });
   }
   /// Letter case does not matter.
