@@ -56,7 +56,7 @@ class SequenceReader final : public Splittable {
     return bounded(rest) && sequence_.finishes && !sequence_.stall;
   }
   std::string position(const Restriction& rest) const override {
-    const std::string offset = Splittable::position(rest);
+    std::string offset = Splittable::position(rest);
     if (sequence_.partitions == 1) return offset;
     return "partition " + std::to_string(rest.partition) + ", " + offset;
   }

@@ -1,4 +1,5 @@
-// Counts Ctrl-C and SIGTERM instead of dying of them, for as long as it lives.
+// Counts Ctrl-C and SIGTERM instead of dying of them, for as long as it lives. The third still
+// kills, in case the process is stuck where nothing reads the count.
 #pragma once
 
 #include <csignal>
@@ -10,7 +11,10 @@ class Interrupts {
   Interrupts() {
     count_ = 0;
     struct sigaction counting {};
-    counting.sa_handler = [](int) { count_ = count_ + 1; };
+    counting.sa_handler = [](int signal) {
+      count_ = count_ + 1;
+      if (count_ == 2) std::signal(signal, SIG_DFL);
+    };
     sigaction(SIGINT, &counting, &former_interrupt_);
     sigaction(SIGTERM, &counting, &former_terminate_);
   }

@@ -43,6 +43,9 @@ Text tally_text(const Tally& tally) {
   }
   text.line();
   if (tally.stop != Stop::kNone) text.field("stopped", stop_text(tally.stop));
+  if (!tally.seeds.empty() && tally.seeds.size() < tally.seeds.front().stride) {
+    text.field("shards", fmt::format("{} of {}", tally.seeds.size(), tally.seeds.front().stride));
+  }
   text.field("faults", wrapped_list(counts_text(tally.faults)));
   text.field("rare paths", wrapped_list(counts_text(tally.rare_paths)));
   text.field("digest", fmt::format("{} ({} run twice to compare)", digest_text(tally.digest),
@@ -76,9 +79,8 @@ Text group_text(const FailureGroup& group) {
                         group.outcome.seed));
   text.append(findings_text(group.outcome));
   if (!group.shrunk_recording.empty()) {
-    text.field("needs", group.needs.empty()
-                             ? "no fault, no race and no choice of the runner's"
-                             : fmt::format("{}", fmt::join(group.needs, "\n")));
+    text.field("needs", group.needs.empty() ? "no fault, no race and no choice of the runner's"
+                                            : fmt::format("{}", fmt::join(group.needs, "\n")));
     text.field("shrunk", group.shrunk_recording);
   }
   if (!group.recording.empty()) text.field("recording", group.recording);

@@ -71,8 +71,8 @@ inline Graph graph_of(const std::vector<Stage>& stages) {
 
 class Played : replay::TraceSink {
  public:
-  Played(const std::vector<Stage>& stages, const replay::RunSpec& spec = {},
-         JobOptions options = {}) {
+  explicit Played(const std::vector<Stage>& stages, const replay::RunSpec& spec = {},
+                  JobOptions options = {}) {
     scenarios::Simulation simulation(spec, this);
     simulation.start(graph_of(stages), std::move(options), {}, true);
     const scenarios::JobResult result = simulation.run().value();

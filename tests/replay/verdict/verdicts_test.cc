@@ -49,7 +49,7 @@ Stage assertion_on(StageId input) {
 }
 
 /// Sets a timer for its one record, and again at each firing for which `again` says so.
-std::vector<Stage> ticking(Timer first, const std::function<bool(Bundle&, Timer&)>& again) {
+std::vector<Stage> ticking(const Timer& first, const std::function<bool(Bundle&, Timer&)>& again) {
   return {harness::numbers(1, 1), stage("Tick", StageKind::kStateful, {{0}}, [=](Bundle& bundle) {
             Timer timer = first;
             timer.cell.key = "0";

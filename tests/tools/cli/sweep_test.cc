@@ -55,9 +55,10 @@ void leak_state_between_runs(Simulation& simulation) {
 void emit_only_once(Simulation& simulation) {
   scenarios::Pipeline pipeline;
   pipeline.impulse("Start")
-      .par_do("Once", [done = false](const Record&, scenarios::Context& out) mutable {
-        if (!std::exchange(done, true)) out.emit("", "x");
-      })
+      .par_do("Once",
+              [done = false](const Record&, scenarios::Context& out) mutable {
+                if (!std::exchange(done, true)) out.emit("", "x");
+              })
       .sink("Out");
   simulation.start(pipeline.build(), {});
   if (simulation.run()->published.empty()) simulation.report(Verdict::kWrong, {"Out", "empty"});
@@ -75,7 +76,8 @@ class Sweeping : public CommandTest {
   Programs programs_{{{"mixed", fail_now_and_then},
                       {"crashing", crash_at_five},
                       {"waiting", wait_at_six},
-                      {"once", emit_only_once}, {"leaking", leak_state_between_runs},
+                      {"once", emit_only_once},
+                      {"leaking", leak_state_between_runs},
                       {"fine", [](Simulation&) {}},
                       {"blocked", [](Simulation&) { pause(); }}}};
 };
@@ -198,6 +200,7 @@ TEST_F(Sweeping, ShardsMergeIntoTheWholeSweep) {
   }
   EXPECT_EQ(merged["inputs"][0]["failures"][1]["count"], 10);
   EXPECT_EQ(json_of({"merge", "all.json"}), merged);
+  EXPECT_THAT(lowtide({"merge", "1", "3"}).out, HasSubstr("shards     2 of 3"));
   EXPECT_THAT(lowtide({"merge", "2", "lowtide-out"}).err, HasSubstr("in an earlier report too"));
 }
 
