@@ -106,6 +106,10 @@ class BisectCommand : public Subcommand {
                             "choices it ends otherwise, so no step can be blamed"
                           : "no race is needed: the run is lost at step 0, whatever the schedule");
     }
+    // What is chosen while a job is planned comes before any step, and no continuation undoes it.
+    for (const std::string& line : account.lines) {
+      if (!found.witness && line.starts_with("choice: ")) text.field("given", line);
+    }
     if (!outcome.blame.empty()) {
       text.field("cause", outcome.blame[0].transform + ": " + outcome.blame[0].cause);
     }
