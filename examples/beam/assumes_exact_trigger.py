@@ -7,7 +7,7 @@ from common import FIXED, pipeline
 
 
 def none_too_large(teams):
-    assert all(len(players) <= 3 for _, players in teams), teams
+    assert all(len(players) <= 3 for players in teams), teams
 
 
 with pipeline(streaming=True) as p:
@@ -21,4 +21,4 @@ with pipeline(streaming=True) as p:
             accumulation_mode=AccumulationMode.DISCARDING,
         )
         teams = players | by_threes | "FormTeams" >> beam.GroupByKey()
-    assert_that(teams, none_too_large)
+    assert_that(teams | "ListPlayers" >> beam.Values(), none_too_large)

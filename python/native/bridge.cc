@@ -15,6 +15,10 @@ namespace {
 /// for the user's and retry.
 struct PythonRaised {};
 
+/// A program has few bundles, and faults too seldom strike the one whose side effect is not
+/// idempotent. So each stage may also have one bundle run again.
+constexpr ChoiceSite kBundleRetrySite("bundle-retry");
+
 /// A failure is the one kind of answer that has a `transform`.
 std::optional<UserError> failure_in(nb::handle answer) {
   if (answer.is_none() || !nb::hasattr(answer, "transform")) return std::nullopt;
@@ -40,6 +44,10 @@ class Bridge::PythonProcessor final : public Processor {
     while (sleep_us) {
       bundle.sleep(*sleep_us);
       sleep_us = advance([&] { return bridge_->stages_.attr("resume")(instance_); });
+    }
+    if (!bridge_->retried_.contains(stage_) && bundle.choose(kBundleRetrySite, 2) != 0) {
+      bridge_->retried_.insert(stage_);
+      throw TransientError("bundle-retry");
     }
   }
   void finalize() override {

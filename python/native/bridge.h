@@ -5,6 +5,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include <set>
+
 #include "lowtide/engine/model/graph.h"
 #include "lowtide/engine/windowing/window_fn.h"
 #include "lowtide/sim/world.h"
@@ -36,6 +38,7 @@ class Bridge : public std::enable_shared_from_this<Bridge> {
   nanobind::handle stages_;
   std::exception_ptr raised_;
   std::uint64_t instances_ = 0;
+  std::set<StageId> retried_;
   std::vector<std::uint64_t> discarded_;  ///< Destroyed here, and still alive in Python.
 };
 

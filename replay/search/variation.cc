@@ -121,6 +121,16 @@ void VariationLog::mark_reordered(std::vector<Stage>& stages, const std::vector<
   }
 }
 
+// Even the plain run of a program is one of many legal ones.
+void VariationLog::mark_spread_or_fused(std::vector<Stage>& stages) {
+  for (Stage& stage : stages) {
+    if (stage.info.members.empty()) continue;
+    stage.varied = stage.commits.size() > 1
+                       ? "nothing had to vary, but the plain run spreads it over several workers"
+                       : "nothing had to vary, but the plain run fuses it with other transforms";
+  }
+}
+
 std::vector<Blame> VariationLog::suspects_among(const std::vector<Stage>& stages) {
   std::vector<Blame> varied;
   std::vector<Blame> readers;
@@ -167,6 +177,7 @@ Variation VariationLog::against(const VariationLog& plain) const {
     return std::holds_alternative<sim::Choice>(decided.decision);
   };
   if (!std::ranges::all_of(decisions_, is_choice)) mark_reordered(stages, plain.stages_);
+  if (decisions_.empty()) mark_spread_or_fused(stages);
   variation.suspects = suspects_among(stages);
   return variation;
 }

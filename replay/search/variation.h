@@ -45,6 +45,7 @@ class VariationLog : public TraceSink {
   void add_job(const event::JobPlanned& job);
   std::vector<std::size_t> targets_of(const Decided& decided, const sim::Choice& choice) const;
   std::vector<std::string> describe_decisions(std::vector<Stage>& stages) const;
+  static void mark_spread_or_fused(std::vector<Stage>& stages);
   static void mark_reordered(std::vector<Stage>& stages, const std::vector<Stage>& plain);
   static std::vector<Blame> suspects_among(const std::vector<Stage>& stages);
 

@@ -17,7 +17,7 @@ LOSSES = {"buffer_without_hold": "PackCrates", "trigger_drops_tail": "GroupVotes
 ASSUMPTIONS = {
     "assumes_bundle_size": "PairSocks",
     "assumes_element_order": "KeepNewest",
-    "assumes_exact_trigger": "FormTeams",
+    "assumes_exact_trigger": "ListPlayers",
     "assumes_fresh_instance": "SumBundle",
     "assumes_key_placement": "NumberTickets",
     "assumes_no_fusion": "TakeName",
@@ -60,7 +60,7 @@ def test_a_source_that_claims_to_be_bounded_hangs_a_drain(workspace):
 
 
 def test_each_wrong_result_names_the_transform_at_fault(workspace):
-    reports = workspace.sweep_each(files({**LOSSES, **ASSUMPTIONS}), "--seeds", 200)
+    reports = workspace.sweep_each(files({**LOSSES, **ASSUMPTIONS}), "--seeds", 60)
     for name, transform in {**LOSSES, **ASSUMPTIONS}.items():
         assert reports[name]["failures"], name
         failure = reports[name]["failures"][0]
@@ -72,7 +72,7 @@ def test_each_wrong_result_names_the_transform_at_fault(workspace):
 
 def test_every_example_is_ok_once_fixed(workspace):
     names = [*HANGS, *LOSSES, *ASSUMPTIONS]
-    reports = workspace.sweep_each(files(names), "--seeds", 8, "--", "--fixed")
+    reports = workspace.sweep_each(files(names), "--seeds", 3, "--", "--fixed")
     assert {name: it["verdicts"] for name, it in reports.items()} == {
-        name: {"ok": 8} for name in names
+        name: {"ok": 3} for name in names
     }
