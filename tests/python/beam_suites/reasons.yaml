@@ -18,7 +18,7 @@ without_faults:
     tests: [trigger.TriggerPipelineTest.test_after_count]
   - reason: >-
       The timestamp combiner OUTPUT_AT_EARLIEST_TRANSFORMED has no portable form: Beam itself
-      refuses to make the pipeline's proto.
+      refuses to make the pipeline's proto, and skips the test on its local runners.
     tests:
       - trigger.TestStreamTranscriptTest.test_timestamp_combiner_custom_timestamping_earliest_1
       - trigger.WeakTestStreamTranscriptTest.test_timestamp_combiner_custom_timestamping_earliest_1
@@ -33,10 +33,41 @@ without_faults:
 
 # These assert on what DoFns did to the process, which a retry does twice. They must pass without
 # faults.
-side_effects: []
+side_effects:
+  - reason: Its last DoFn appends to a list on the test class.
+    tests:
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_clearing_bag_state
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_clearing_read_modify_write_state
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_clearing_set_state
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_dynamic_timer_and_simple_timer
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_dynamic_timer_clear_timer
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_dynamic_timer_multiple
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_dynamic_timer_simple_dofn
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_generate_sequence_with_realtime_timer
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_hash_join
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_index_assignment
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_simple_read_modify_write_stateful_dofn
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_simple_set_stateful_dofn
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_simple_stateful_dofn
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_simple_stateful_dofn_combining
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_timer_default_tag
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_timer_output_timestamp
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_timer_output_timestamp_and_window
+      - userstate.StatefulDoFnOnDirectRunnerTest.test_two_timers_one_function
 
 # These pass without faults, and expect one of several results that the model allows.
 with_faults: []
 
 # Likewise, but they fail only when the runner also varies what it may.
-with_variations: []
+with_variations:
+  - reason: It expects the values of a group in their order of arrival.
+    tests:
+      - test_stream.TestStreamTest.test_gbk_execution_no_triggers
+      - trigger.TriggerPipelineTest.test_after_count_streaming
+      - trigger.TriggerPipelineTest.test_after_processing_time
+      - trigger.TriggerPipelineTest.test_repeatedly_after_processing_time
+  - reason: >-
+      It expects a trigger to fire once for elements that were sent together, which takes one bundle.
+    tests:
+      - test_stream.TestStreamTest.test_multiple_outputs_with_watermark_advancement
+      - trigger.TriggerPipelineTest.test_always

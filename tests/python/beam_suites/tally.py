@@ -56,12 +56,12 @@ def table(rows):
     any_local = set().union(*local.values())
     lowtide = _passes(rows, "lowtide")
     held_to_faults = any_local - EXCUSED["side_effects"]
+    with_faults = _passes(rows, "lowtide", True) | _passes(rows, "faults-alone", True)
     columns = local | {
         "any": any_local,
         "Lowtide": any_local & lowtide,
         "not exempt": held_to_faults,
-        "faults": held_to_faults & lowtide & _passes(rows, "faults-alone", with_faults=True),
-        "faults and variations": held_to_faults & _passes(rows, "lowtide", with_faults=True),
+        "with faults": held_to_faults & lowtide & with_faults,
         "only Lowtide": lowtide - any_local,
     }
     lines = [["suite", *columns], ["---"] * (len(columns) + 1)]

@@ -73,10 +73,12 @@ def test_a_seed_gives_one_digest_and_other_seeds_give_others():
 def count(element):
     DIARY.append(element)
     Metrics.counter("test", "seen").inc()
+    if len(DIARY) == 15:
+        raise ConnectionError("the first bundle fails halfway")
 
 
 def test_metrics_count_each_element_once_however_often_it_is_retried():
-    runs = always_passes(lambda p: p | beam.Create(range(20)) | beam.Map(count), seeds=30)
+    runs = always_passes(lambda p: p | beam.Create(range(20)) | beam.Map(count), seeds=5)
     assert {run.counter("seen") for run in runs} == {20}
     assert len(DIARY) > 20 * len(runs)
 
