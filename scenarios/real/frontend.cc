@@ -127,7 +127,7 @@ class RealReplayFrontend final : public RecordingFrontend {
     simulation.run();
     simulation.note("after step " + std::to_string(left_at) +
                     " the run is simulated: its sources give what was recorded, and then nothing");
-    const replay::Outcome outcome = simulation.finish();
+    replay::Outcome outcome = simulation.finish();
     if (sink != nullptr) sink->end(outcome);
     return outcome;
   }

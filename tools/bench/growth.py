@@ -37,11 +37,12 @@ def measure_growth(bench: Bench) -> None:
         return bench.sweep(bench.scratch / scenario([numbers(1, 1)], workers=1), count)
 
     ticker: Transform = {"kind": "ticker", "domain": "event", "period": "1s", "rounds": 1}
+    reshuffle: Transform = {"kind": "reshuffle"}
     dimensions: list[tuple[str, int, int, Callable[[int], Command]]] = [
         ("records", 200_000, 2_000_000, lambda n: run([numbers(n, 100), *COUNT])),
         ("keys", 100_000, 1_000_000, lambda n: run([numbers(n, n), *COUNT])),
         ("timers", 100_000, 1_000_000, lambda n: run([numbers(n, n), ticker])),
-        ("stages", 100, 1000, lambda n: run([numbers(2000, 1), *[{"kind": "reshuffle"}] * n])),
+        ("stages", 100, 1000, lambda n: run([numbers(2000, 1), *[reshuffle] * n])),
         ("workers", 25, 256, lambda n: run([numbers(100_000, 10_000), *COUNT], n)),
         (
             "seconds between records",

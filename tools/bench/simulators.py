@@ -26,7 +26,7 @@ def build_rust_peers(target: Path) -> None:
 
 
 def crate_version(name: str) -> str:
-    return re.findall(r'"=([\d.]+)"', (PEERS / name / "Cargo.toml").read_text())[0]
+    return str(re.findall(r'"=([\d.]+)"', (PEERS / name / "Cargo.toml").read_text())[0])
 
 
 def count_for_half_a_second(program: Path, work: str) -> int:
@@ -49,8 +49,8 @@ def compare_peers(bench: Bench) -> None:
     print_head("one", *programs, "fastest peer / Lowtide (target 3)")
     for work, title in WORK.items():
         counts = [count_for_half_a_second(program, work) for program in programs.values()]
-        full = [[program, work, n] for program, n in zip(programs.values(), counts, strict=True)]
-        costs = bench.costs(*full, *([program, work, 0] for program in programs.values()))
+        full = [(program, work, n) for program, n in zip(programs.values(), counts, strict=True)]
+        costs = bench.costs(*full, *((program, work, 0) for program in programs.values()))
         each_s = [(costs[i].cpu_s - costs[i + len(full)].cpu_s) / n for i, n in enumerate(counts)]
         print_row(title, *map(duration, each_s), f"{min(each_s[1:]) / each_s[0]:.1f}")
 

@@ -14,7 +14,8 @@ namespace {
 std::vector<replay::Blame> joined_blame(const std::vector<replay::Blame>& all) {
   std::vector<replay::Blame> joined;
   for (const replay::Blame& blame : all) {
-    if (!joined.empty() && joined.back().cause == blame.cause && joined.back().detail == blame.detail) {
+    if (!joined.empty() && joined.back().cause == blame.cause &&
+        joined.back().detail == blame.detail) {
       joined.back().transform += ", " + blame.transform;
     } else {
       joined.push_back(blame);

@@ -65,7 +65,8 @@ struct Retake {
 /// Its blame is the suspect transforms, and its evidence the decisions that the failure needs.
 Trial shrink_seed(const Subject& subject, std::uint64_t seed, const std::string& recording) {
   const replay::Runner runner = std::bind_front(&scenarios::Frontend::run, subject.frontend);
-  const replay::Shrunk shrunk = replay::shrink(subject.spec_of(seed), runner, {.most_runs = kShrinkRuns});
+  const replay::Shrunk shrunk =
+      replay::shrink(subject.spec_of(seed), runner, {.most_runs = kShrinkRuns});
   replay::RecordingWriter writer(recording);
   return {.code = exit_code(runner(shrunk.spec, &writer).verdict),
           .outcome = {.blame = shrunk.variation.suspects, .evidence = shrunk.variation.decisions}};
@@ -99,11 +100,14 @@ void Keepsakes::shrink_first_wrong(std::vector<FailureGroup>& groups) const {
   if (group == groups.end() || !group->shrunk_recording.empty()) return;
   const std::uint64_t seed = group->outcome.seed;
   const Draft recording(fmt::format("{}-{}.shrunk.ltr", stem, seed), inputs);
-  const auto work = [&](std::uint64_t) { return encode_trial(shrink_seed(subject, seed, recording.path())); };
+  const auto work = [&](std::uint64_t) {
+    return encode_trial(shrink_seed(subject, seed, recording.path()));
+  };
   const auto take = [&](std::uint64_t, const Reply& reply) {
     const Trial shrunk = decode_trial(reply, seed);
     if (shrunk.code != ExitCode::kWrong) {
-      group->outcome.notes.emplace_back("it could not be shrunk, as it did not fail the same way again");
+      group->outcome.notes.emplace_back(
+          "it could not be shrunk, as it did not fail the same way again");
       return true;
     }
     group->shrunk_recording = recording.publish();

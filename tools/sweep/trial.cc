@@ -109,8 +109,9 @@ Trial run_trial(const Subject& subject, std::uint64_t seed) {
 
 Trial run_once(const Subject& subject, std::uint64_t seed, replay::TraceSink* sink) {
   try {
-    replay::Outcome outcome = subject.frontend->run(subject.spec_of(seed), sink);
-    return {.code = exit_code(outcome.verdict), .outcome = std::move(outcome)};
+    Trial trial{.outcome = subject.frontend->run(subject.spec_of(seed), sink)};
+    trial.code = exit_code(trial.outcome.verdict);
+    return trial;
   } catch (const InputError& error) {
     return mishap(ExitCode::kBadInput, seed, {"", "bad-input", error.what()});
   } catch (const UnsupportedError& error) {

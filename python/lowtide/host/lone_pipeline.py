@@ -116,4 +116,6 @@ class LonePipeline(PipelineResult):
         if outcome.verdict != "ok":
             lines = [f"{outcome.verdict} with --lowtide_seed={self._spec.seed}"]
             lines += [f"{it.transform}: {it.cause}: {it.detail}" for it in outcome.blame]
-            raise JobError("\n".join([*lines, *outcome.evidence, *outcome.notes]), outcome.verdict) from cause
+            raise JobError(
+                "\n".join([*lines, *outcome.evidence, *outcome.notes]), outcome.verdict
+            ) from cause
