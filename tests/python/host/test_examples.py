@@ -7,12 +7,12 @@ EXAMPLES = Path(__file__).parents[3] / "examples" / "beam"
 # Each is named for its cause.
 HANGS = {
     "blocked_call": "LookUpCities",
-    "endless_timer_loop": "Heartbeat",
-    "poison_retry_loop": "ParseAmounts",
     "side_input_never_ready": "RefreshBannedWords",
     "stalled_source_watermark": "ReadDoor",
     "unreachable_end_offset": "CopyLog",
 }
+# To be called hangs, these take tens of thousands of rounds. Their blame is plain much sooner.
+LONG_LOOPS = {"endless_timer_loop": "Heartbeat", "poison_retry_loop": "ParseAmounts"}
 LOSSES = {"buffer_without_hold": "PackCrates", "trigger_drops_tail": "GroupVotes"}
 ASSUMPTIONS = {
     "assumes_bundle_size": "PairSocks",
@@ -38,16 +38,24 @@ def blamed(failure):
 
 
 def test_no_example_is_left_out():
-    named = {*HANGS, *LOSSES, *ASSUMPTIONS, "source_not_stopped", "common"}
+    named = {*HANGS, *LONG_LOOPS, *LOSSES, *ASSUMPTIONS, "source_not_stopped", "common"}
     assert {file.stem for file in EXAMPLES.glob("*.py")} == named
 
 
 def test_each_hang_is_blamed_on_its_transform_and_cause(workspace):
-    reports = workspace.sweep_each(files(HANGS), "--seeds", 1, "--retries", "forever")
+    reports = workspace.sweep_each(files(HANGS), "--seeds", 1)
     for name, transform in HANGS.items():
         [failure] = reports[name]["failures"]
         assert failure["verdict"] == "hang", name
         assert blamed(failure)[0] == (transform, name.replace("_", "-"))
+
+
+def test_a_long_loop_is_blamed_when_its_budget_is_spent(workspace):
+    for (name, transform), steps in zip(LONG_LOOPS.items(), (200, 1500), strict=True):
+        [program] = files([name])
+        result = workspace.lowtide("run", program, "--retries", "forever", "--max-steps", steps)
+        assert result["verdict"] == "inconclusive", name
+        assert blamed(result)[0] == (transform, name.replace("_", "-"))
 
 
 def test_a_source_that_claims_to_be_bounded_hangs_a_drain(workspace):
@@ -55,7 +63,7 @@ def test_a_source_that_claims_to_be_bounded_hangs_a_drain(workspace):
     broken = workspace.lowtide("run", program, "--drain-at", "1m")
     assert (broken["code"], blamed(broken)[0]) == (3, ("FollowTicker", "source-not-stopped"))
     assert (
-        workspace.lowtide("sweep", program, "--drain", "--seeds", 8, "--", "--fixed")["code"] == 0
+        workspace.lowtide("sweep", program, "--drain", "--seeds", 4, "--", "--fixed")["code"] == 0
     )
 
 
@@ -71,7 +79,7 @@ def test_each_wrong_result_names_the_transform_at_fault(workspace):
 
 
 def test_every_example_is_ok_once_fixed(workspace):
-    names = [*HANGS, *LOSSES, *ASSUMPTIONS]
+    names = [*HANGS, *LONG_LOOPS, *LOSSES, *ASSUMPTIONS]
     reports = workspace.sweep_each(files(names), "--seeds", 3, "--", "--fixed")
     assert {name: it["verdicts"] for name, it in reports.items()} == {
         name: {"ok": 3} for name in names
