@@ -44,7 +44,7 @@ lowtide_warnings(defect_table)
 target_include_directories(defect_table PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(defect_table PRIVATE lowtide::scenarios fmt::fmt)
 file(GLOB defects CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/scenarios/catalogue/defects/*.yaml")
-list(FILTER defects EXCLUDE REGEX "endless-timer-loop")  # Under faults, each verdict takes seconds.
+list(FILTER defects EXCLUDE REGEX "endless-timer-loop")  # Each of its verdicts takes 100,000 rounds.
 add_test(NAME PlantedDefects.AreFoundBlamedBisectedAndShrunk
          COMMAND defect_table --tries 3 ${defects}
          WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
