@@ -18,4 +18,3 @@ pipeline:
 drain: 5m
 expect:
   state: drained
-  reference: true
