@@ -6,7 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=${LOWTIDE_VENV:-$root/.venv}
 
 # The wheel and the tests are built in different folders from the same sources: compile them once.
-export CCACHE_BASEDIR=$root CMAKE_CXX_COMPILER_LAUNCHER=ccache
+# ccache also goes by the name of the compiler, which CMake and pip would pick differently.
+export CCACHE_BASEDIR=$root CMAKE_CXX_COMPILER_LAUNCHER=ccache CXX=${CXX:-g++}
 
 heading() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS" >&2; }
 
