@@ -21,6 +21,9 @@ _CARRY_ON, _CHECKPOINT, _SPLIT = _ACTIONS = range(3)
 _CLAIMS_IN_A_BUNDLE = 10_000
 _CLAIMS_IN_AN_ENDLESS_BUNDLE = 100
 _SLEEP_IN_A_BUNDLE_US = 10_000_000
+#: After a needless checkpoint of an endless restriction. A reader that is always cut short never
+#: comes to its own pause, and would otherwise read for ever in no time.
+_PAUSE_US = 1_000_000
 #: A longer range stands for "no end", and its second half for positions that never come.
 _LONGEST_REAL_RANGE = 2**48
 
@@ -97,14 +100,14 @@ class Splitter:
     def finished(self) -> None:
         self._closed = True
 
-    def defer(self, residual: Any, elsewhere: bool = False) -> None:
+    def defer(self, residual: Any, elsewhere: bool = False, pause_us: int = 0) -> None:
         sized, watermark, delay = residual
         (record,) = self._codec.encode(sized)
         self._bundle.defer(
             record,
             MINUS_INFINITY if watermark is None else millis(watermark.micros),
             self._progress(sized.value),
-            delay_us=max(0, min(delay.micros, FOREVER_US)) if delay else 0,
+            delay_us=max(0, min(delay.micros, FOREVER_US)) if delay else pause_us,
             elsewhere=elsewhere,
         )
 
@@ -118,7 +121,7 @@ class Splitter:
         elif self._chances <= 4 or self._chances.bit_count() == 1:
             options = len(_ACTIONS) if self._has_an_end() else _SPLIT
             if action := self._bundle.choose("restriction-split", options):
-                self._split(action)
+                self._split(action, pause_us=0 if self._has_an_end() else _PAUSE_US)
 
     def _must_checkpoint(self) -> bool:
         most_claims = _CLAIMS_IN_A_BUNDLE if self._has_an_end() else _CLAIMS_IN_AN_ENDLESS_BUNDLE
@@ -128,7 +131,7 @@ class Splitter:
             or (self._slept_us > 0 and self._drain_is_news())
         )
 
-    def _split(self, action: int) -> None:
+    def _split(self, action: int, pause_us: int = 0) -> None:
         self._in_tracker = True
         try:
             split = self._operation.try_split(0 if action == _CHECKPOINT else 0.5)
@@ -137,7 +140,7 @@ class Splitter:
         if split:
             self._closed = action == _CHECKPOINT
             for _, residual in split[1]:
-                self.defer(residual, elsewhere=action == _SPLIT)
+                self.defer(residual, elsewhere=action == _SPLIT, pause_us=pause_us)
 
     def _drain_is_news(self) -> bool:
         return self._bundle.draining() and not self._draining_at_start
