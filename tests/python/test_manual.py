@@ -13,6 +13,7 @@ COMMAND = re.compile(r"(?: {4}|\$ )((?:scripts/lowtide|lowtide|cp|sed|python job
 # One needs a broker and has a test of its own; the other has a placeholder.
 NOT_RUNNABLE = re.compile(r"--real\b|\bFILE\b")
 VERDICT_CODES = {0, 1, 3, 4}
+DIFFERENT = 6
 
 JOB = """
 import argparse
@@ -79,7 +80,8 @@ def test_the_commands_of_a_page_do_what_it_says(page, tmp_path):
     furnish(tmp_path)
     for command, shown in commands_of(page):
         done = shell(tmp_path, command)
-        assert done.returncode in VERDICT_CODES, f"{command}\n{done.stdout}{done.stderr}"
+        codes = {DIFFERENT} if command.startswith("lowtide diff") else VERDICT_CODES
+        assert done.returncode in codes, f"{command}\n{done.stdout}{done.stderr}"
         assert "Traceback" not in done.stderr, f"{command}\n{done.stderr}"
         printed = iter(done.stdout.splitlines())
         for line in shown:
@@ -88,5 +90,5 @@ def test_the_commands_of_a_page_do_what_it_says(page, tmp_path):
 
 def test_every_link_between_pages_leads_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text()):
+        for target in re.findall(r"\]\(([^)#: ]+)(?:#[^)]*)?\)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
