@@ -14,7 +14,3 @@ target_link_libraries(on-lowtide PRIVATE lowtide::sim)
 find_library(SIMGRID_LIBRARY simgrid REQUIRED)
 add_executable(on-simgrid peers/simgrid.cc)
 target_link_libraries(on-simgrid PRIVATE ${SIMGRID_LIBRARY})
-
-find_package(fmt REQUIRED)
-add_executable(recording_bench recording_bench.cc)
-target_link_libraries(recording_bench PRIVATE lowtide::scenarios fmt::fmt)

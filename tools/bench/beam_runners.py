@@ -1,4 +1,7 @@
-"""Beam programs, beside FnApiRunner: the quickest runner that Beam's package has."""
+"""Beam programs, beside FnApiRunner: the quickest runner that Beam's package has.
+
+Times are by the wall clock, as the processes that run seeds are not all children of the command.
+"""
 
 from __future__ import annotations
 
@@ -37,8 +40,8 @@ def compare_beam(bench: Bench) -> None:
     few_seeds, many_seeds, few_runs, many_runs = bench.costs(
         sweep(5), sweep(105), rerun(2), rerun(22)
     )
-    seed_s = (many_seeds.cpu_s - few_seeds.cpu_s) / 100
-    run_s = (many_runs.cpu_s - few_runs.cpu_s) / 20
+    seed_s = (many_seeds.wall_s - few_seeds.wall_s) / 100
+    run_s = (many_runs.wall_s - few_runs.wall_s) / 20
     title = "one more seed, or run, of a small program"
     print_row(title, duration(seed_s), duration(run_s), f"{run_s / seed_s:.1f}", "5")
 
@@ -49,7 +52,7 @@ def compare_beam(bench: Bench) -> None:
     ours, theirs = bench.costs(
         [*LOWTIDE, "run", example, "--", *files], [sys.executable, example, PEER, *files]
     )
-    ratio = f"{theirs.cpu_s / ours.cpu_s:.2f}"
+    ratio = f"{theirs.wall_s / ours.wall_s:.2f}"
     print_row(
-        "Beam's word count on 10 MB", duration(ours.cpu_s), duration(theirs.cpu_s), ratio, "1"
+        "Beam's word count on 10 MB", duration(ours.wall_s), duration(theirs.wall_s), ratio, "1"
     )

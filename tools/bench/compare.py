@@ -35,7 +35,7 @@ def main() -> None:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{os.cpu_count()} cores of {processor[1] if processor else 'an unknown processor'}")
     print(output_of(["c++", "--version"]).splitlines()[0])
-    print(f"Medians of {arguments.rounds} interleaved runs; CPU time unless cores are compared.")
+    print(f"Medians of {arguments.rounds} interleaved runs; CPU time, but for cores and Beam.")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build.resolve(), Path(scratch), arguments.rounds)
         for name in arguments.only or TABLES:

@@ -22,17 +22,20 @@ struct StepAccount {
   std::string last_fault;
 };
 
-StepAccount account_of(const std::string& path, sim::Step step) {
+/// It comes from a new run, as a recording that is cut short may end before the step.
+StepAccount account_of(const RecordedRun& run, sim::Step step) {
   StepAccount account;
   Listing listing({}, [&](const replay::Stamp& stamp, const std::string& what) {
     if (stamp.step == step) {
       if (!account.stamp || account.stamp->node == kNoNode) account.stamp = stamp;
       account.lines.push_back(what);
-    } else if (what.starts_with("fault: ")) {
+    } else if (stamp.step < step && what.starts_with("fault: ")) {
       account.last_fault = fmt::format("step {}: {}", stamp.step, what);
     }
   });
-  replay::RecordingReader(path).feed(listing, step);
+  replay::RunSpec spec = run.spec();
+  spec.stop_step = step;
+  run.runner()(spec, &listing);
   return account;
 }
 
@@ -92,7 +95,7 @@ class BisectCommand : public Subcommand {
  private:
   void report(const Console& console, const RecordedRun& run, const replay::Bisection& found,
               const replay::Outcome& outcome, Json& json) const {
-    const StepAccount account = account_of(path_, found.step);
+    const StepAccount account = account_of(run, found.step);
     Text text;
     text.add(replay::name_of(outcome.verdict), style_of(outcome.verdict)).add(": ");
     // Continuations that never reach a verdict say nothing about this failure.

@@ -12,6 +12,10 @@ from typing import Any
 FOREVER_US = 2**63 - 1
 
 
+_RESTLESS_SLEEPS = 1000
+_AGES_US = 1000 * 365 * 86_400 * 1_000_000
+
+
 class Actor:
     """One attempt at a bundle, or the program outside its pipelines."""
 
@@ -30,6 +34,7 @@ class Actor:
         # Keyed by place, so that one retry less leaves the draws of other stages as they were.
         self.identity = (place, scene.attempts[place])
         self.clock_reads = 0
+        self.sleeps = 0
         self.generators: dict[str, Any] = {}
 
 
@@ -54,6 +59,8 @@ class Scene:
         self.on_early_draw: Callable[[], None] | None = None
         self.on_failure: Callable[[BaseException], None] | None = None
         self.on_blocked: Callable[[Actor, str, FrameType | None], None] | None = None
+        # Hears where a bundle keeps sleeping, in case it turns out never to stop.
+        self.on_restless: Callable[[Actor, str, FrameType | None], None] | None = None
 
     def actor(self) -> Actor | None:
         return self.bundle or self.driver
@@ -63,9 +70,21 @@ class Scene:
 
     def block(self, actor: Actor, reason: str, frame: FrameType | None) -> None:
         """Gives up on a call that will not return. Only a crash of the worker ends the wait."""
+        self.on_restless = None  # A call that is known to block outweighs one that may.
         if self.on_blocked:
             self.on_blocked(actor, reason, frame)
         actor.sleep_us(FOREVER_US)
+
+    def count_sleep(self, actor: Actor, span_us: int, frame: FrameType) -> None:
+        actor.sleeps += 1
+        endless = span_us >= _AGES_US
+        if (
+            (endless or actor.sleeps % _RESTLESS_SLEEPS == 0)
+            and actor is self.bundle
+            and self.on_restless
+        ):
+            reason = "It sleeps for ever." if endless else "It sleeps again and again."
+            self.on_restless(actor, reason, frame)
 
 
 scene = Scene()

@@ -96,9 +96,11 @@ def _sleep(seconds: float, /) -> None:
         return
     if other_threads_run():
         real_sleep(min(seconds, 0.002))  # It may be polling one of them.
+    span_us = to_micros(seconds)
+    scene.count_sleep(actor, span_us, sys._getframe(1))
     scene.sleepers += 1
     try:
-        pass_time(actor, to_micros(seconds))
+        pass_time(actor, span_us)
     finally:
         scene.sleepers -= 1
 

@@ -92,6 +92,7 @@ class Execution:
         scene.on_early_draw = lambda: self._effects.forbid_sharing("drew on the seed")
         scene.on_failure = self._remember_failure
         scene.on_blocked = self._explain_blocked_call
+        scene.on_restless = self._explain_sleeps
         scene.driver = ambient.Actor(
             self._now_us, self._sleep_us, lambda: self._program.name, "main"
         )
@@ -168,6 +169,10 @@ class Execution:
             return
         self._open_run().simulation.report("hang", self._program.name, "blocked-call", detail)
         self._finish()
+
+    def _explain_sleeps(self, actor: ambient.Actor, reason: str, frame: FrameType | None) -> None:
+        detail = printable(f"{reason}\n{describe_stack(frame)}")
+        self._open_run().explain_blocked_call(actor.transform(), detail)
 
     def _abandon(self, verdict: str, cause: str, reason: str, frame: FrameType) -> None:
         transform = scene.bundle.transform() if scene.bundle else self._program.name

@@ -88,7 +88,7 @@ class LonePipeline(PipelineResult):
         if self._outcome:
             yield
             return
-        scene.on_blocked = self._explain_blocked_call
+        scene.on_blocked = scene.on_restless = self._explain_blocked_call
         on_main_thread = threading.current_thread() is threading.main_thread()
         watchdog = Watchdog(self._blocked_sites, _warn_of_stuck_call) if on_main_thread else None
         ambient.switch(True)

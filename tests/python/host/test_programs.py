@@ -161,6 +161,18 @@ def test_an_endless_computation_is_inconclusive_and_no_hang(workspace):
     assert (result["blame"][0]["transform"], result["blame"][0]["cause"]) == ("Act", "slow-call")
 
 
+def test_a_sleep_loop_is_blamed_on_its_own_transform_within_a_fused_stage(workspace):
+    program = workspace.write("poll.py", in_a_dofn("while True: __import__('time').sleep(5)"))
+    result = workspace.lowtide("run", program)
+    blame = result["blame"][0]
+    assert (result["verdict"], blame["transform"], blame["cause"]) == (
+        "hang",
+        "Act",
+        "blocked-call",
+    )
+    assert "sleep(5)" in blame["detail"]
+
+
 def test_a_program_that_does_not_parse_is_refused_with_its_line(workspace):
     result = workspace.lowtide("run", workspace.write("typo.py", "def (:"))
     assert result["code"] == 2

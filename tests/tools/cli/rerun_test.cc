@@ -123,6 +123,14 @@ TEST_F(RecordedHang, BisectSavesAWitnessThatPartsFromTheHangAndEndsOk) {
   EXPECT_EQ(lowtide({"bisect", "hang.ltr", "-o", "job.yaml"}).code, 2);
 }
 
+TEST_F(RecordedHang, BisectTellsTheSameOfARecordingThatIsCutShort) {
+  const std::string whole = read("hang.ltr");
+  write("cut.ltr", whole.substr(0, whole.size() / 2));
+  const nlohmann::json found = json({"bisect", "hang.ltr"});
+  ASSERT_FALSE(found["events"].empty());
+  EXPECT_EQ(json({"bisect", "cut.ltr"})["events"], found["events"]);
+}
+
 TEST_F(RecordedHang, ShrinkWritesAScenarioAndARecordingThatHangAlike) {
   const nlohmann::json shrunk = json({"shrink", "hang.ltr"});
   EXPECT_EQ(shrunk["after"]["faults"], 1);
