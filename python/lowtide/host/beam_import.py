@@ -18,7 +18,8 @@ from lowtide.ambient.clocks import real_sleep
 
 @functools.cache
 def import_beam(start_us: int) -> None:
-    if not sys.flags.isolated and sys.path[0] == os.getcwd():
+    run_as_module = getattr(sys.modules["__main__"], "__spec__", None) is not None
+    if run_as_module and not sys.flags.isolated and sys.path[0] == os.getcwd():
         del sys.path[0]  # `python -m` put it there, and `python program.py` would not.
     for package in ("apache_beam", "greenlet"):
         if find_spec(package) is None:

@@ -59,6 +59,13 @@ def test_beams_word_count_counts_under_faults_and_replays(workspace):
     assert workspace.lowtide("replay", "r.ltr")["digest"] == run["digest"]
 
 
+def test_the_file_sink_bears_retries_with_a_bare_output_name(workspace):
+    program = Path(apache_beam.__file__).parent / "examples" / "wordcount.py"
+    (workspace.folder / "in.txt").write_text("tide goes out, tide comes in")
+    arguments = ["--seeds", 12, "--jobs", 1, "--", "--input", "in.txt", "--output", "counts"]
+    assert workspace.lowtide("sweep", program, *arguments)["verdicts"] == {"ok": 12}
+
+
 def test_a_failure_replays_into_the_debugger_until_the_program_changes(workspace):
     workspace.write("rates.py", "def invert(rate):\n    return 1 / rate")
     workspace.write(
