@@ -1,7 +1,7 @@
 """Lets Beam's file sink be retried when its output is a bare name in the working directory.
 
 A retry looks for the files that the first attempt renamed, but Beam's patterns match nothing unless
-they name a directory. No runner that retries takes such a path, so the failure would be a false alarm.
+they name a directory. No distributed runner takes such a path, so failing would be a false alarm.
 """
 
 from __future__ import annotations
