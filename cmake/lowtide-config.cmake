@@ -1,5 +1,6 @@
 # What find_package(lowtide) reads. The libraries are static, so their users link what they use.
 include(CMakeFindDependencyMacro)
+find_dependency(absl)
 find_dependency(Boost 1.74 COMPONENTS fiber context)
 find_dependency(cereal)
 find_dependency(CLI11)

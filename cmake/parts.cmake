@@ -18,6 +18,11 @@ function(lowtide_warnings target)
   endif()
 endfunction()
 
+# Lets `lowtide catalogue` work for a binary that is built into this folder.
+function(lowtide_link_catalogue folder)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/scenarios/catalogue" "${folder}/catalogue" SYMBOLIC)
+endfunction()
+
 # Makes it lowtide::<name>, both in this build and once installed.
 function(lowtide_name target name)
   add_library(lowtide::${name} ALIAS ${target})
@@ -47,4 +52,8 @@ function(lowtide_part name)
   lowtide_name(lowtide_${name} ${name})
   lowtide_expose(lowtide_${name} PUBLIC ${name})
   lowtide_warnings(lowtide_${name})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT name STREQUAL "tools")
+    # In a unity build g++ spends its allowance for inlining early, and then calls even accessors.
+    target_compile_options(lowtide_${name} PRIVATE --param=inline-unit-growth=300 -fno-plt)
+  endif()
 endfunction()

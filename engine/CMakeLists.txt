@@ -1,3 +1,5 @@
+find_package(absl REQUIRED)
+find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
@@ -10,4 +12,5 @@ target_link_libraries(lowtide_events INTERFACE lowtide::seam)
 
 lowtide_part(engine)
 target_link_libraries(lowtide_engine
-  PRIVATE fmt::fmt SQLite::SQLite3 Threads::Threads ${RDKAFKA_LIBRARY} ${XXHASH_LIBRARY})
+  PRIVATE absl::btree absl::flat_hash_map absl::node_hash_map Boost::headers
+          fmt::fmt SQLite::SQLite3 Threads::Threads ${RDKAFKA_LIBRARY} ${XXHASH_LIBRARY})

@@ -1,3 +1,4 @@
+find_package(absl REQUIRED)
 find_package(cereal REQUIRED)
 find_package(fmt REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
@@ -6,4 +7,5 @@ find_library(ZSTD_LIBRARY zstd REQUIRED)
 lowtide_part(replay)
 target_link_libraries(lowtide_replay
   PUBLIC lowtide::events lowtide::sim
+         absl::btree absl::flat_hash_map absl::flat_hash_set absl::node_hash_map
   PRIVATE cereal::cereal fmt::fmt ${XXHASH_LIBRARY} ${ZSTD_LIBRARY})

@@ -39,10 +39,10 @@ Assembly::Assembly(const Scenario& scenario, bool tap_reads) {
 
 RecordsByName Assembly::sort_out(std::vector<event::Published> published) const {
   RecordsByName records;
-  for (const auto& [stage, name] : publishers_) records[name];
-  for (event::Published& one : published) {
-    records[publishers_.at(one.stage)].push_back(std::move(one.record));
-  }
+  std::map<StageId, std::vector<Record>*> lists;
+  for (const auto& [stage, name] : publishers_) lists[stage] = &records[name];
+  if (lists.size() == 1) lists.begin()->second->reserve(published.size());
+  for (event::Published& one : published) lists.at(one.stage)->push_back(std::move(one.record));
   return records;
 }
 

@@ -1,4 +1,9 @@
+find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED COMPONENTS fiber context)
 
 lowtide_part(sim)
-target_link_libraries(lowtide_sim PUBLIC lowtide::seam PRIVATE Boost::fiber Boost::context)
+# A step passes through many small functions, and the library is quick to compile.
+target_compile_options(lowtide_sim PRIVATE $<$<CONFIG:Release>:-O3>)
+target_link_libraries(lowtide_sim
+  PUBLIC lowtide::seam
+  PRIVATE absl::btree absl::flat_hash_map Boost::fiber Boost::context)

@@ -22,7 +22,15 @@ class Random {
  public:
   template <class... Keys>
   constexpr explicit Random(std::uint64_t seed, Keys... keys) : state_(scramble(seed + kGamma)) {
-    ((state_ = scramble(state_ + kGamma + static_cast<std::uint64_t>(keys))), ...);
+    (add_key(static_cast<std::uint64_t>(keys)), ...);
+  }
+
+  /// Before any draw, `Random(seed, a).with(b)` is `Random(seed, a, b)`.
+  template <class... Keys>
+  constexpr Random with(Keys... keys) const {
+    Random longer = *this;
+    (longer.add_key(static_cast<std::uint64_t>(keys)), ...);
+    return longer;
   }
 
   constexpr std::uint64_t next() { return scramble(state_ += kGamma); }
@@ -68,6 +76,7 @@ class Random {
  private:
   static constexpr std::uint64_t kGamma = 0x9e3779b97f4a7c15U;
 
+  constexpr void add_key(std::uint64_t key) { state_ = scramble(state_ + kGamma + key); }
   static constexpr std::uint64_t scramble(std::uint64_t bits) {
     bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;

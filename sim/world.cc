@@ -1,6 +1,7 @@
 // Joins the parts of the simulator, and strikes nodes between steps.
 #include "lowtide/sim/world.h"
 
+#include <map>
 #include <stdexcept>
 #include <utility>
 

@@ -6,7 +6,8 @@ find_package(nlohmann_json REQUIRED)
 lowtide_part(tools EXCLUDE "^(main\\.cc|bench/)")
 target_link_libraries(lowtide_tools
   PUBLIC lowtide::scenarios
-  PRIVATE Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
+  PRIVATE Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${XXHASH_LIBRARY}
+          ${CMAKE_DL_LIBS})
 
 # Parsing happens once, and optimising CLI11 takes longer than compiling the engine.
 set_source_files_properties(cli/parser.cc PROPERTIES
@@ -15,7 +16,13 @@ set_source_files_properties(cli/parser.cc PROPERTIES
 add_executable(lowtide main.cc)
 lowtide_warnings(lowtide)
 target_link_libraries(lowtide PRIVATE lowtide::tools)
+# A run is mostly small allocations. The libraries leave the allocator to whoever links them.
+find_package(mimalloc QUIET)
+if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(lowtide PRIVATE mimalloc)
+endif()
 set_target_properties(lowtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+lowtide_link_catalogue("${PROJECT_BINARY_DIR}")
 
 if(LOWTIDE_BENCHMARKS)
   add_subdirectory(bench)

@@ -1,6 +1,7 @@
 #include "lowtide/engine/cluster/coordinator.h"
 
 #include <array>
+#include <set>
 
 #include "lowtide/engine/cluster/job_record.h"
 #include "lowtide/engine/cluster/roster.h"

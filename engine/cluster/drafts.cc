@@ -4,8 +4,14 @@
 
 namespace lowtide::cluster {
 
-Bytes StateDraft::read(const Cell& cell) const {
-  const Bytes key = encode(cell);
+const Bytes& StateDraft::encoded(const Cell& cell) {
+  last_cell_.clear();
+  Encoder(last_cell_).cell(cell.key, cell.window, cell.name);
+  return last_cell_;
+}
+
+Bytes StateDraft::read(const Cell& cell) {
+  const Bytes& key = encoded(cell);
   const auto edit = edits_.find(key);
   if (edit != edits_.end() && edit->second.cleared) return edit->second.appended;
   const auto stored = partition_.state.find(key);
@@ -15,11 +21,8 @@ Bytes StateDraft::read(const Cell& cell) const {
 }
 
 StateDraft::Edit& StateDraft::edit(const Cell& cell) {
-  const auto [entry, added] = edits_.try_emplace(encode(cell));
-  if (added) {
-    entry->second.cell = cell;
-    order_.push_back(&*entry);
-  }
+  const auto [entry, added] = edits_.try_emplace(encoded(cell));
+  if (added) order_.push_back(&*entry);
   return entry->second;
 }
 
@@ -44,7 +47,7 @@ std::uint64_t StateDraft::digest() const {
 void StateDraft::apply(Shard& shard) {
   for (auto* entry : order_) {
     auto& [key, edit] = *entry;
-    shard.write_state(partition_, edit.cell, key, edit.cleared, std::move(edit.appended));
+    shard.write_state(partition_, key, edit.cleared, std::move(edit.appended));
   }
 }
 
@@ -54,7 +57,7 @@ TimerDraft::TimerDraft(Partition& partition, bool fires)
       event_{partition.event_timers.begin()},
       processing_{partition.processing_timers.begin()} {}
 
-void TimerDraft::add(Edit edit) {
+void TimerDraft::add(Edit&& edit) {
   if (fires_) {
     last_edit_[edit.cell] = edits_.size();
     if (edit.timer) queue(edit.timer->domain).drafted.emplace(due_time(*edit.timer), edits_.size());
@@ -62,9 +65,11 @@ void TimerDraft::add(Edit edit) {
   edits_.push_back(std::move(edit));
 }
 
-void TimerDraft::set(Timer timer) { add({encode(timer.cell), std::move(timer)}); }
+void TimerDraft::set(Timer&& timer) {
+  add({encode(timer.cell), std::make_unique<Timer>(std::move(timer))});
+}
 
-void TimerDraft::clear(const Cell& cell) { add({encode(cell), std::nullopt}); }
+void TimerDraft::clear(const Cell& cell) { add({encode(cell), nullptr}); }
 
 std::optional<Timer> TimerDraft::fire(TimeDomain domain, Timestamp horizon) {
   auto& [committed, drafted] = queue(domain);
@@ -79,9 +84,10 @@ std::optional<Timer> TimerDraft::fire(TimeDomain domain, Timestamp horizon) {
   const Timestamp drafted_due = drafted.empty() ? kNever : drafted.begin()->first;
   if (std::min(committed_due, drafted_due) > horizon) return std::nullopt;
 
-  std::optional<Timer> timer = committed_due <= drafted_due ? committed->second->second.timer
-                                                            : edits_[drafted.begin()->second].timer;
-  if (timer) add({encode(timer->cell), std::nullopt, event::TimerEnd::kFired});
+  std::optional<Timer> timer = committed_due <= drafted_due
+                                   ? committed->second->second.timer
+                                   : *edits_[drafted.begin()->second].timer;
+  add({encode(timer->cell), nullptr, event::TimerEnd::kFired});
   return timer;
 }
 

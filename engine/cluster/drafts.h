@@ -9,7 +9,7 @@ class StateDraft {
  public:
   explicit StateDraft(Partition& partition) : partition_(partition) {}
 
-  Bytes read(const Cell& cell) const;
+  Bytes read(const Cell& cell);
   void append(const Cell& cell, std::string_view bytes);
   void clear(const Cell& cell);
 
@@ -19,17 +19,19 @@ class StateDraft {
 
  private:
   struct Edit {
-    Cell cell;
     bool cleared = false;
     Bytes appended{};
   };
-  using Edits = std::unordered_map<Bytes, Edit>;
+  using Edits = absl::node_hash_map<Bytes, Edit>;
 
+  /// Valid until the next call.
+  const Bytes& encoded(const Cell& cell);
   Edit& edit(const Cell& cell);
 
   Partition& partition_;
   Edits edits_;
   std::vector<Edits::value_type*> order_;
+  Bytes last_cell_;
 };
 
 class TimerDraft {
@@ -37,7 +39,7 @@ class TimerDraft {
   /// `fires` says whether `fire` will be called.
   TimerDraft(Partition& partition, bool fires);
 
-  void set(Timer timer);
+  void set(Timer&& timer);
   void clear(const Cell& cell);
   /// Ends and returns the domain's earliest timer, if its `due_time` is within the horizon.
   std::optional<Timer> fire(TimeDomain domain, Timestamp horizon);
@@ -46,7 +48,7 @@ class TimerDraft {
  private:
   struct Edit {
     Bytes cell;
-    std::optional<Timer> timer;  ///< Empty ends the cell's timer.
+    std::unique_ptr<Timer> timer;  ///< Null ends the cell's timer.
     event::TimerEnd end = event::TimerEnd::kCleared;
   };
   /// The timers of one domain in firing order: the committed ones and those set here.
@@ -55,13 +57,13 @@ class TimerDraft {
     std::set<std::pair<Timestamp, std::size_t>> drafted{};
   };
 
-  void add(Edit edit);
+  void add(Edit&& edit);
   Queue& queue(TimeDomain domain) { return domain == TimeDomain::kEvent ? event_ : processing_; }
 
   Partition& partition_;
   bool fires_;
   std::vector<Edit> edits_;
-  std::unordered_map<Bytes, std::size_t> last_edit_;
+  absl::flat_hash_map<Bytes, std::size_t> last_edit_;
   Queue event_;
   Queue processing_;
 };

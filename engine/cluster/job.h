@@ -31,7 +31,7 @@ class Job {
   NodeId node_count() const { return options_.all_workers() + 1; }
 
   /// Runs one life of the node `runtime.self()`, resuming from whatever is in storage. The
-  /// coordinator returns when the job has ended; a worker never returns.
+  /// coordinator returns when the job has ended; a worker only when its node is halted.
   void run_node(Runtime& runtime, EventSink& events) const;
 
  private:

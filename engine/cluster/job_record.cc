@@ -63,7 +63,7 @@ void save(Journal& journal, const StageWatermarks& watermarks) {
   Bytes key{kWatermarksRow};
   Encoder(key).number(watermarks.stage);
   Bytes value;
-  Encoder(value).number(watermarks.stage).integer(watermarks.input).integer(watermarks.output);
+  Encoder(value).numbers(watermarks.stage, watermarks.input, watermarks.output);
   journal.put(std::move(key), make_blob(std::move(value)));
 }
 

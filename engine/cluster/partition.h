@@ -3,10 +3,14 @@
 // Invariant: there is one entry in the hold sets for each piece of pending work, and no other.
 #pragma once
 
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+
+#include <boost/container/flat_map.hpp>
 #include <list>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include "lowtide/engine/cluster/protocol.h"
 
@@ -30,7 +34,9 @@ struct Elements {
 };
 
 struct PendingTimer {
-  WorkId id = kNoWork;
+  PendingTimer(WorkId its_id, Timer&& its_timer) : id(its_id), timer(std::move(its_timer)) {}
+
+  WorkId id;
   Timer timer;
 };
 
@@ -55,9 +61,9 @@ struct Task {
 };
 
 struct Partition {
-  /// By encoded cell. Never iterated, as its order differs between libraries.
-  using Timers = std::unordered_map<Bytes, PendingTimer>;
-  using TimerQueue = std::map<std::pair<Timestamp, WorkId>, const Timers::value_type*>;
+  /// By encoded cell. Never iterated, as its order differs from one process to the next.
+  using Timers = absl::node_hash_map<Bytes, PendingTimer>;
+  using TimerQueue = absl::btree_map<std::pair<Timestamp, WorkId>, const Timers::value_type*>;
 
   explicit Partition(Place where) : place(where), reported{where} {}
 
@@ -82,13 +88,13 @@ struct Partition {
   std::map<WorkId, Split> splits;
   std::set<std::pair<Micros, WorkId>> split_queue;
   std::set<WorkId> untruncated_splits;
-  std::unordered_map<Bytes, StateValue> state;  ///< As `timers`.
+  absl::flat_hash_map<Bytes, StateValue> state;  ///< As `timers`.
   std::map<std::pair<std::uint32_t, Window>, std::vector<Batch>> side_inputs;
 
   std::uint64_t unacked_batches = 0;
   std::uint64_t unacked_records = 0;
   /// Receipts kept back while the queue is full, and whom each is for.
-  std::map<WorkId, std::pair<NodeId, Receipt>> withheld;
+  boost::container::flat_map<WorkId, std::pair<NodeId, Receipt>> withheld;
 
   // The worker's own bookkeeping. None of it is durable.
   bool running = false;

@@ -105,12 +105,14 @@ struct Nudge {};
 
 struct Packet final : Message {
   using Body = std::variant<Report, Update, Delivery, Receipt, Stop, Stopped, Nudge>;
-  explicit Packet(Body content) : body(std::move(content)) {}
+  template <typename Content>
+  Packet(std::in_place_t /*tag*/, Content&& content) : body(std::forward<Content>(content)) {}
   Body body;
 };
 
-inline std::shared_ptr<const Packet> packet(Packet::Body body) {
-  return std::make_shared<const Packet>(std::move(body));
+template <typename Content>
+MessagePtr packet(Content&& content) {
+  return std::make_shared<const Packet>(std::in_place, std::forward<Content>(content));
 }
 
 /// The message's body if it is a T, else null. Only packets travel within a job.

@@ -32,7 +32,9 @@ bool Roster::hear(NodeId worker, const Report& report, Epoch coordinator, Micros
 
   from.acked = report.sequence;
   from.seen = std::max(from.seen, report.seen_version);
-  std::erase_if(from.mentions, [&from](const auto& entry) { return entry.second <= from.seen; });
+  const auto seen = [&from](const auto& mention) { return mention.second <= from.seen; };
+  from.mentions.erase(std::remove_if(from.mentions.begin(), from.mentions.end(), seen),
+                      from.mentions.end());
   if (!from.owes_reply()) from.resend.stop();
 
   // A worker that keeps saying the same, as in a long sleep, is asked ever more rarely.

@@ -5,7 +5,7 @@
 // known to be busy, so that a quiet job takes no steps and a stuck one is a plain deadlock.
 #pragma once
 
-#include <map>
+#include <boost/container/flat_map.hpp>
 
 #include "lowtide/engine/cluster/watermarks.h"
 
@@ -45,7 +45,8 @@ class Roster {
     std::uint64_t version = 0;  ///< Of the last update sent.
     std::uint64_t seen = 0;
     std::uint64_t must_see = 0;
-    std::map<StageId, std::uint64_t> mentions;  ///< The first version that has each.
+    /// The first version that has each.
+    boost::container::flat_map<StageId, std::uint64_t> mentions;
     bool scheduled = false;
     bool silent = false;
     Micros prompted_us = 0;

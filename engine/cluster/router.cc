@@ -10,6 +10,8 @@ constexpr ChoiceSite kPlacementSite{"placement"};
 
 /// Only a bundle's first few batches are made small, or a large input would be a flood of them.
 constexpr std::uint32_t kSmallBatches = 16;
+/// A batch that gets a second record mostly gets several.
+constexpr std::size_t kUsualRecords = 8;
 constexpr std::size_t kBatchBytes = std::size_t{1} << 20;
 
 }  // namespace
@@ -23,6 +25,7 @@ Router::Router(const Job& job, Runtime& runtime, const Assignment& assignment, P
       shards_(job.options().shard_count()),
       rotation_(rotation),
       readers_(job.graph().readers(from.stage)),
+      full_batch_records_(std::min(kBatchRecords, job.options().queue_records)),
       lanes_(readers_.size()) {}
 
 ShardId Router::other_shard() {
@@ -35,7 +38,7 @@ void Router::choose_lane(std::uint32_t reader) {
   const StageId id = readers_[reader].stage;
   const Stage& stage = job_.graph().stage(id);
   lane.chosen = true;
-  lane.batch_records = std::min(kBatchRecords, job_.options().queue_records);
+  lane.batch_records = full_batch_records_;
   if (readers_[reader].side_index) return;
 
   if (stage.info.kind == StageKind::kSplittable) {
@@ -66,6 +69,7 @@ void Router::route(std::uint32_t output, const Record& record, std::string_view 
     static const Window any_window;
     auto& [address, open] =
         open_batch(reader, shard, stage.side_inputs.empty() ? any_window : record.window);
+    if (open.records == 1) open.data.reserve(std::min(kUsualRecords * encoded.size(), kBatchBytes));
     open.data += encoded;
     open.earliest = std::min(open.earliest, record.timestamp);
     if (++open.records < lane.batch_records && open.data.size() < kBatchBytes) continue;
@@ -73,7 +77,7 @@ void Router::route(std::uint32_t output, const Record& record, std::string_view 
     seal(address, open);
     if (lane.spread) lane.shard = (lane.shard + 1) % shards_;
     if (lane.small_batches != 0 && --lane.small_batches == 0) {
-      lane.batch_records = std::min(kBatchRecords, job_.options().queue_records);
+      lane.batch_records = full_batch_records_;
     }
   }
 }
@@ -96,7 +100,9 @@ void Router::seal(const Address& address, OpenBatch& open) {
               .hold = as_hold(open.earliest),
               .window = address.window,
               .data = make_blob(std::move(open.data))};
-  open = {};
+  open.records = 0;
+  open.earliest = kPlusInfinity;
+  open.data.clear();
   if (!reader.side_index) {
     sealed_.push_back(std::move(batch));
     return;
@@ -108,6 +114,7 @@ void Router::seal(const Address& address, OpenBatch& open) {
 }
 
 std::vector<Batch> Router::finish() {
+  sealed_.reserve(sealed_.size() + open_.size());
   for (auto& [address, open] : open_) {
     if (open.records != 0) seal(address, open);
   }

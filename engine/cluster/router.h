@@ -1,6 +1,7 @@
 // Cuts what one bundle emits into batches, each for one reader on one shard.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <map>
 
 #include "lowtide/engine/cluster/job.h"
@@ -55,7 +56,8 @@ class Router {
   ShardId shards_;
   std::uint64_t rotation_;
   const std::vector<Graph::Reader>& readers_;
-  std::vector<Lane> lanes_;
+  std::uint32_t full_batch_records_;
+  boost::container::small_vector<Lane, 2> lanes_;
   std::map<Address, OpenBatch> open_;
   std::pair<const Address, OpenBatch>* last_open_ = nullptr;
   std::vector<Batch> sealed_;

@@ -81,7 +81,8 @@ void RunningBundle::emit(std::uint32_t output, Record record) {
 
 void RunningBundle::publish(Record record) {
   absorb(record);
-  note(event::Published{partition_.place.stage, std::move(record)});
+  if (notes_.empty()) notes_.reserve(records_.size());
+  notes_.emplace_back(event::Published{partition_.place.stage, std::move(record)});
 }
 
 std::vector<Record> RunningBundle::side_input(std::uint32_t index, const Window& side_window) {

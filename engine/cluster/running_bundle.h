@@ -14,8 +14,9 @@ class RunningBundle final : public Bundle {
 
   /// What a bundle's commit leaves for the worker to do.
   struct Sequel {
-    std::vector<Shard::Outbox::iterator> messages;
-    std::vector<StageId> fed_stages;  ///< Stages with new elements on this very shard.
+    boost::container::small_vector<Shard::Outbox::iterator, 8> messages;
+    /// Stages with new elements on this very shard.
+    boost::container::small_vector<StageId, 4> fed_stages;
   };
 
   RunningBundle(const Job& job, Node node, View& view, Shard& shard, Partition& partition,

@@ -6,15 +6,18 @@ namespace lowtide::cluster {
 namespace {
 
 Bytes work_key(RowKind kind, StageId stage, WorkId id) {
-  Bytes key = row_key(kind);
-  Encoder(key).number(stage).number(id);
+  Bytes key;
+  Encoder(key).numbers(static_cast<unsigned>(kind), stage, id);
   return key;
 }
 
 /// The chunk's number is big-endian, so that a scan returns a cell's chunks in order.
 Bytes chunk_key(StageId stage, const Bytes& cell, std::uint32_t chunk) {
-  Bytes key = row_key(RowKind::kState);
-  Encoder(key).number(stage).bytes(cell);
+  constexpr std::size_t kUsualExtraBytes = 8;
+  Bytes key;
+  key.reserve(cell.size() + kUsualExtraBytes);
+  Encoder(key).numbers(static_cast<unsigned>(RowKind::kState), stage, cell.size());
+  key += cell;
   for (int shift = 24; shift >= 0; shift -= 8) key.push_back(static_cast<char>(chunk >> shift));
   return key;
 }
@@ -99,9 +102,8 @@ void Shard::restore(const Row& row) {
     }
     case RowKind::kTimer: {
       Partition& partition = at(key.number32());
-      PendingTimer pending{key.number(), decode_timer(*row.value)};
-      Bytes cell = encode(pending.timer.cell);
-      index_timer(partition, std::move(cell), std::move(pending));
+      Timer timer = decode_timer(*row.value);
+      index_timer(partition, encode(timer.cell), key.number(), std::move(timer));
       break;
     }
     case RowKind::kState: {
@@ -165,14 +167,14 @@ void Shard::store_side_input(Batch batch, WorkId message) {
   batches.push_back(std::move(batch));
 }
 
-Shard::Outbox::iterator Shard::open_message(Batch batch) {
+Shard::Outbox::iterator Shard::open_message(Batch&& batch) {
   const WorkId id = next_id();
   journal_.put(batch_key(RowKind::kMessage, id, batch), batch.data);
   note(event::MessageQueued{id, batch.from, batch.to, batch.records, batch.hold});
   return index_message(id, std::move(batch));
 }
 
-Shard::Outbox::iterator Shard::index_message(WorkId id, Batch batch) {
+Shard::Outbox::iterator Shard::index_message(WorkId id, Batch&& batch) {
   Partition& partition = at(batch.from.stage);
   partition.output_holds.add(batch.hold);
   ++partition.unacked_batches;
@@ -200,21 +202,21 @@ bool Shard::first_arrival(const Delivery& delivery) {
   return true;
 }
 
-void Shard::set_timer(Partition& partition, Bytes cell, Timer timer) {
+void Shard::set_timer(Partition& partition, Bytes&& cell, Timer&& timer) {
   end_timer(partition, cell, event::TimerEnd::kReplaced);
   const WorkId id = next_id();
   journal_.put(work_key(RowKind::kTimer, partition.place.stage, id), make_blob(encode(timer)));
   note(event::TimerSet{
       id, partition.place, timer.readable_key.empty() ? timer.cell.key : timer.readable_key,
       timer.cell.window, timer.cell.name, timer.domain, due_time(timer), as_hold(timer.hold)});
-  index_timer(partition, std::move(cell), {id, std::move(timer)});
+  index_timer(partition, std::move(cell), id, std::move(timer));
 }
 
-void Shard::index_timer(Partition& partition, Bytes cell, PendingTimer pending) {
-  const auto& entry = *partition.timers.emplace(std::move(cell), std::move(pending)).first;
-  const Timer& timer = entry.second.timer;
-  partition.output_holds.add(as_hold(timer.hold));
-  partition.queue(timer.domain).emplace(std::pair{due_time(timer), entry.second.id}, &entry);
+void Shard::index_timer(Partition& partition, Bytes&& cell, WorkId id, Timer&& timer) {
+  auto& entry = *partition.timers.try_emplace(std::move(cell), id, std::move(timer)).first;
+  const Timer& kept = entry.second.timer;
+  partition.output_holds.add(as_hold(kept.hold));
+  partition.queue(kept.domain).emplace(std::pair{due_time(kept), id}, &entry);
 }
 
 void Shard::end_timer(Partition& partition, const Bytes& cell, event::TimerEnd end) {
@@ -228,7 +230,7 @@ void Shard::end_timer(Partition& partition, const Bytes& cell, event::TimerEnd e
   partition.timers.erase(found);
 }
 
-void Shard::open_split(Partition& partition, Split split, WorkId message) {
+void Shard::open_split(Partition& partition, Split&& split, WorkId message) {
   const WorkId id = next_id();
   if (split.lineage == kNoWork) split.lineage = id;
   const Residual& rest = split.residual;
@@ -239,7 +241,7 @@ void Shard::open_split(Partition& partition, Split split, WorkId message) {
   index_split(partition, id, std::move(split));
 }
 
-void Shard::index_split(Partition& partition, WorkId id, Split split) {
+void Shard::index_split(Partition& partition, WorkId id, Split&& split) {
   partition.output_holds.add(split.residual.watermark);
   partition.split_queue.emplace(split.resume_us, id);
   if (!split.truncated) partition.untruncated_splits.insert(id);
@@ -247,7 +249,8 @@ void Shard::index_split(Partition& partition, WorkId id, Split split) {
 }
 
 void Shard::close_split(Partition& partition, WorkId id, event::SplitEnd end) {
-  const Split split = std::move(partition.splits.extract(id).mapped());
+  const auto closed = partition.splits.extract(id);
+  const Split& split = closed.mapped();
   journal_.erase(work_key(RowKind::kSplit, partition.place.stage, id));
   note(event::SplitEnded{id, end});
   partition.output_holds.remove(split.residual.watermark);
@@ -255,24 +258,27 @@ void Shard::close_split(Partition& partition, WorkId id, event::SplitEnd end) {
   partition.untruncated_splits.erase(id);
 }
 
-void Shard::write_state(Partition& partition, const Cell& cell, const Bytes& encoded, bool clear,
-                        Bytes appended) {
+void Shard::write_state(Partition& partition, const Bytes& cell, bool clear, Bytes&& appended) {
   const StageId stage = partition.place.stage;
-  const auto entry = partition.state.try_emplace(encoded).first;
+  const auto entry =
+      appended.empty() ? partition.state.find(cell) : partition.state.try_emplace(cell).first;
+  if (entry == partition.state.end()) return;
   StateValue& value = entry->second;
   const bool was_empty = value.chunks == 0;
   if (clear) {
-    while (value.chunks > 0) journal_.erase(chunk_key(stage, encoded, --value.chunks));
+    while (value.chunks > 0) journal_.erase(chunk_key(stage, cell, --value.chunks));
     value.bytes.clear();
   }
   if (!appended.empty()) {
     value.bytes += appended;
-    journal_.put(chunk_key(stage, encoded, value.chunks++), make_blob(std::move(appended)));
+    journal_.put(chunk_key(stage, cell, value.chunks++), make_blob(std::move(appended)));
   }
   const bool empty = value.chunks == 0;
   if (empty) partition.state.erase(entry);
   if (empty != was_empty && graph_.stage(stage).info.kind == StageKind::kStateful) {
-    note(event::StateChanged{partition.place, cell.key, cell.window, cell.name, empty});
+    Decoder in(cell);
+    note(event::StateChanged{partition.place, Bytes(in.bytes()), in.window(),
+                             std::string(in.bytes()), empty});
   }
 }
 

@@ -4,6 +4,7 @@
 // commit before it tells anyone of a change, and must drop the shard if the commit is refused.
 #pragma once
 
+#include <boost/container/flat_set.hpp>
 #include <deque>
 
 #include "lowtide/engine/cluster/partition.h"
@@ -45,7 +46,10 @@ class Shard {
   std::map<StageId, Partition>& partitions() { return partitions_; }
   Outbox& outbox() { return outbox_; }
 
-  void note(Event event) { journal_.note(std::move(event)); }
+  template <typename Kind>
+  void note(Kind&& event) {
+    journal_.note(std::forward<Kind>(event));
+  }
   [[nodiscard]] bool commit();
 
   /// The caller puts the result into one of its partition's lists.
@@ -54,21 +58,20 @@ class Shard {
   void take_elements(Partition& partition);
   void store_side_input(Batch batch, WorkId message);
 
-  Outbox::iterator open_message(Batch batch);
+  Outbox::iterator open_message(Batch&& batch);
   /// Needs no commit: if the message comes back after a crash, its receiver knows it.
   void close_message(Outbox::iterator message);
   /// Remembers the delivery. False if it has been here before.
   bool first_arrival(const Delivery& delivery);
 
-  void set_timer(Partition& partition, Bytes cell, Timer timer);
+  void set_timer(Partition& partition, Bytes&& cell, Timer&& timer);
   void end_timer(Partition& partition, const Bytes& cell, event::TimerEnd end);
 
-  void open_split(Partition& partition, Split split, WorkId message);
+  void open_split(Partition& partition, Split&& split, WorkId message);
   void close_split(Partition& partition, WorkId id, event::SplitEnd end);
 
-  /// `encoded` is `encode(cell)`.
-  void write_state(Partition& partition, const Cell& cell, const Bytes& encoded, bool clear,
-                   Bytes appended);
+  /// `cell` is encoded.
+  void write_state(Partition& partition, const Bytes& cell, bool clear, Bytes&& appended);
 
   // The worker's own bookkeeping.
   std::deque<Admission> admissions;
@@ -79,14 +82,14 @@ class Shard {
  private:
   struct Received {
     WorkId floor = kNoWork;
-    std::set<WorkId> ids;
+    boost::container::flat_set<WorkId> ids;
   };
 
   WorkId next_id() { return work_id(work_count_++, id_, shards_); }
   void restore(const Row& row);
-  Outbox::iterator index_message(WorkId id, Batch batch);
-  static void index_timer(Partition& partition, Bytes cell, PendingTimer pending);
-  static void index_split(Partition& partition, WorkId id, Split split);
+  Outbox::iterator index_message(WorkId id, Batch&& batch);
+  static void index_timer(Partition& partition, Bytes&& cell, WorkId id, Timer&& timer);
+  static void index_split(Partition& partition, WorkId id, Split&& split);
 
   const Graph& graph_;
   ShardId id_;
@@ -97,7 +100,7 @@ class Shard {
   std::map<StageId, Partition> partitions_;
   Outbox outbox_;
   std::map<ShardId, Received> received_;
-  std::set<ShardId> changed_senders_;
+  boost::container::flat_set<ShardId> changed_senders_;
 };
 
 /// Writes the impulse of a stage without inputs into a new job's storage.

@@ -65,8 +65,9 @@ void Shuffle::take(const Receipt& receipt) {
 }
 
 void Shuffle::store_arrivals() {
-  std::map<ShardId, bool> changed;
-  for (const Envelope& arrival : std::exchange(arrivals_, {})) {
+  if (arrivals_.empty()) return;
+  boost::container::flat_map<ShardId, bool> changed;
+  for (const Envelope& arrival : arrivals_) {
     const Delivery& delivery = *body_if<Delivery>(arrival.message);
     if (Shard* shard = holdings_.shard(delivery.batch.to.shard)) {
       store(*shard, arrival.from, delivery, changed[shard->id()]);
@@ -74,6 +75,7 @@ void Shuffle::store_arrivals() {
       holdings_.node.reach(RarePath::kDeliveryToFormerOwner);
     }
   }
+  arrivals_.clear();
   for (const auto& [id, needs_commit] : changed) {
     // A refused commit drops the shard, and with it the receipts that it owed.
     if (needs_commit) std::ignore = holdings_.commit(*holdings_.shard(id));

@@ -14,7 +14,7 @@ auto persist(Runtime& runtime, const Attempt& attempt) {
 
 Row head_row(TableId table, Epoch epoch, std::uint64_t commits) {
   Bytes value;
-  Encoder(value).number(epoch).number(commits);
+  Encoder(value).numbers(epoch, commits);
   return {table, row_key(RowKind::kHead), make_blob(std::move(value))};
 }
 

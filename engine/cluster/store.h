@@ -45,11 +45,19 @@ class Journal {
 
   Epoch epoch() const { return epoch_; }
 
-  void put(Bytes key, Blob value) { writes_.push_back({table_, std::move(key), std::move(value)}); }
-  void erase(Bytes key) { put(std::move(key), nullptr); }
+  void put(Bytes&& key, Blob value) {
+    Row& row = writes_.emplace_back();
+    row.table = table_;
+    row.key = std::move(key);
+    row.value = std::move(value);
+  }
+  void erase(Bytes&& key) { put(std::move(key), nullptr); }
   void write(Row row) { writes_.push_back(std::move(row)); }
   /// Emits the event at the instant that the next commit applies.
-  void note(Event event) { events_.push_back(std::move(event)); }
+  template <typename Kind>
+  void note(Kind&& event) {
+    events_.emplace_back(std::forward<Kind>(event));
+  }
 
   /// Commits all since the last commit. False if the writer is fenced, and so must forget all it
   /// knows of the table.

@@ -20,7 +20,7 @@ Watermarks::Watermarks(const Job& job, Node node)
       shards_(job.options().shard_count()),
       unheard_shards_(job.options().shard_count()),
       unfinished_stages_(job.graph().size()) {
-  for (StageId stage = 0; stage < stages_.size(); ++stage) {
+  for (auto stage = static_cast<StageId>(stages_.size()); stage-- > 0;) {
     stages_[stage].watermarks.stage = stage;
     stale_.insert(stale_.end(), stage);
   }
@@ -34,7 +34,7 @@ void Watermarks::restore(const StageWatermarks& stored) {
 void Watermarks::take(const ShardReport& report) {
   ShardState& shard = shards_[report.shard];
   if (report.complete) {
-    std::set<StageId> left_out = shard.stages;
+    auto left_out = shard.stages;
     for (const PlaceReport& place : report.places) left_out.erase(place.place.stage);
     for (const StageId stage : left_out) set({{stage, report.shard}}, report.epoch, true);
   }
@@ -70,7 +70,7 @@ void Watermarks::set(const PlaceReport& report, Epoch epoch, bool always_tell) {
 
 std::optional<StageId> Watermarks::first_stale() const {
   if (stale_.empty()) return std::nullopt;
-  return *stale_.begin();
+  return *stale_.rbegin();
 }
 
 event::WatermarkMoved Watermarks::input_bound(StageId stage) const {
@@ -106,7 +106,8 @@ std::vector<StageId> Watermarks::advance(Journal& journal) {
   std::vector<StageId> moved;
   // Readers have higher numbers than what they read, so one pass in order settles everything.
   while (!stale_.empty()) {
-    const StageId stage = stale_.extract(stale_.begin()).value();
+    const StageId stage = *stale_.rbegin();
+    stale_.erase(std::prev(stale_.end()));
     StageWatermarks& watermarks = stages_[stage].watermarks;
     const bool input_moved = raise(watermarks.input, input_bound(stage));
     const bool output_moved = raise(watermarks.output, output_bound(stage));

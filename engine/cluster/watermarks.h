@@ -6,7 +6,7 @@
 // A report costs only the stages that it names and those whose watermarks it moves.
 #pragma once
 
-#include <set>
+#include <boost/container/flat_set.hpp>
 
 #include "lowtide/engine/cluster/job.h"
 #include "lowtide/engine/cluster/protocol.h"
@@ -47,7 +47,7 @@ class Watermarks {
   struct ShardState {
     Epoch epoch = 0;
     std::uint32_t busy_places = 0;
-    std::set<StageId> stages;  ///< Those with an entry in `places`.
+    boost::container::flat_set<StageId> stages;  ///< Those with an entry in `places`.
   };
 
   void set(const PlaceReport& report, Epoch epoch, bool always_tell);
@@ -58,7 +58,7 @@ class Watermarks {
   Node node_;
   std::vector<StageState> stages_;
   std::vector<ShardState> shards_;
-  std::set<StageId> stale_;
+  boost::container::flat_set<StageId, std::greater<>> stale_;  ///< The first stage last.
   std::uint32_t unheard_shards_;
   std::uint32_t unfinished_stages_;
   std::uint32_t busy_places_ = 0;

@@ -10,7 +10,7 @@ constexpr std::size_t kUsualRowBytes = 48;
 }  // namespace
 
 void Batch::decode_into(std::vector<Record>& out) const {
-  for (Decoder in(*data); !in.done();) out.push_back(in.record());
+  for (Decoder in(*data); !in.done();) in.record(out.emplace_back());
 }
 
 Bytes encode(const Split& split) {
@@ -19,12 +19,11 @@ Bytes encode(const Split& split) {
   Bytes bytes;
   bytes.reserve(2 * kUsualRowBytes);
   Encoder out(bytes);
-  out.number(split.lineage).number(split.truncated ? 1 : 0).integer(split.resume_us);
-  out.record(rest.record).integer(rest.watermark).integer(rest.delay_us);
-  out.number(script.turn).integer(script.clock_us);
-  out.bytes(rest.progress.position).number(rest.progress.advanced ? 1 : 0);
-  out.number(rest.progress.bounded ? 1 : 0);
-  out.number(std::bit_cast<std::uint64_t>(rest.progress.remaining));
+  out.numbers(split.lineage, split.truncated, split.resume_us).record(rest.record);
+  out.numbers(rest.watermark, rest.delay_us, script.turn, script.clock_us);
+  out.bytes(rest.progress.position);
+  out.numbers(rest.progress.advanced, rest.progress.bounded,
+              std::bit_cast<std::uint64_t>(rest.progress.remaining));
   return bytes;
 }
 
@@ -42,10 +41,11 @@ Split decode_split(std::string_view bytes) {
 }
 
 Bytes encode(const Timer& timer) {
-  Bytes bytes = encode(timer.cell);
+  Bytes bytes;
+  bytes.reserve(kUsualRowBytes);
   Encoder out(bytes);
-  out.number(static_cast<std::uint64_t>(timer.domain)).integer(timer.time);
-  out.number(timer.inclusive ? 1 : 0).integer(timer.hold);
+  out.cell(timer.cell.key, timer.cell.window, timer.cell.name);
+  out.numbers(static_cast<std::uint64_t>(timer.domain), timer.time, timer.inclusive, timer.hold);
   out.bytes(timer.payload).bytes(timer.readable_key);
   return bytes;
 }
@@ -63,7 +63,7 @@ Timer decode_timer(std::string_view bytes) {
 
 Bytes encode(const Cell& cell) {
   Bytes bytes;
-  Encoder(bytes).bytes(cell.key).window(cell.window).bytes(cell.name);
+  Encoder(bytes).cell(cell.key, cell.window, cell.name);
   return bytes;
 }
 
@@ -74,13 +74,13 @@ Timestamp due_time(const Timer& timer) {
 }
 
 Bytes batch_key(RowKind kind, WorkId id, const Batch& batch) {
-  Bytes key = row_key(kind);
+  Bytes key;
   key.reserve(kUsualRowBytes);
-  Encoder out(key);
-  out.number(id).number(batch.from.stage).number(batch.from.shard);
-  out.number(batch.to.stage).number(batch.to.shard);
-  out.number(static_cast<std::uint64_t>(batch.cargo)).number(batch.side_index);
-  out.number(batch.records).integer(batch.hold).window(batch.window);
+  Encoder(key)
+      .numbers(static_cast<unsigned>(kind), id, batch.from.stage, batch.from.shard, batch.to.stage,
+               batch.to.shard, static_cast<unsigned>(batch.cargo), batch.side_index, batch.records,
+               batch.hold)
+      .window(batch.window);
   return key;
 }
 

@@ -42,7 +42,7 @@ Bytes encode(const Cell& cell);
 /// The least watermark, or clock reading in milliseconds, at which a timer may fire.
 Timestamp due_time(const Timer& timer);
 
-/// The first byte of a key in a shard's table.
+/// The first byte of a key in a shard's table. As a number, each is that same byte.
 enum class RowKind : char {
   kCounter = 'c',
   kElements = 'e',
@@ -54,7 +54,7 @@ enum class RowKind : char {
   kState = 'v',
 };
 
-inline Bytes row_key(RowKind kind) { return {static_cast<char>(kind)}; }
+inline Bytes row_key(RowKind kind) { return Bytes(1, static_cast<char>(kind)); }
 
 /// A batch's description goes in its key, so that its row can share the batch's data.
 Bytes batch_key(RowKind kind, WorkId id, const Batch& batch);

@@ -167,10 +167,9 @@ class Worker {
 
 void run_worker(const Job& job, Node node) {
   Worker(job, node, begin_life(node.runtime)).work();
-  for (;;) {
-    node.runtime.send(kCoordinator, packet(Stopped{}));
-    while (body_if<Stop>(node.runtime.receive(kForever).value().message) == nullptr) {
-    }
+  node.runtime.send(kCoordinator, packet(Stopped{}));
+  while (const std::optional<Envelope> mail = node.runtime.linger()) {
+    if (body_if<Stop>(mail->message) != nullptr) node.runtime.send(kCoordinator, packet(Stopped{}));
   }
 }
 

@@ -6,6 +6,7 @@
 
 namespace lowtide::cluster {
 
-[[noreturn]] void run_worker(const Job& job, Node node);
+/// Returns only when the node is halted.
+void run_worker(const Job& job, Node node);
 
 }  // namespace lowtide::cluster

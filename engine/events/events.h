@@ -249,6 +249,7 @@ struct PaneFired {
   std::uint32_t records = 0;  ///< Those in no earlier pane.
 };
 
+/// Lowtide's own grouping always fires a last pane, and so never gives the third.
 enum class DropReason : std::uint8_t { kWindowExpired, kTriggerFinished, kTriggerNeverFired };
 
 /// [durable]

@@ -51,6 +51,10 @@ class Runtime {
   /// waiting or the deadline past, it returns at once.
   virtual std::optional<Envelope> receive(Micros deadline_us) = 0;
 
+  /// Blocks until a message arrives. Instead of throwing NodeHalted it may give nothing, and the
+  /// node must then return at once. That is far quicker, for a node that has nothing left to undo.
+  virtual std::optional<Envelope> linger() { return receive(kForever); }
+
   /// These three block. An empty optional is an error worth another try.
   virtual CommitStatus commit(const Transaction& transaction) = 0;
   virtual std::optional<Row> read(TableId table, const Bytes& key) = 0;

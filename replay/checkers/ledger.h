@@ -2,7 +2,7 @@
 // flushed, dropped records. Each is legal, and each is the usual reason for a missing result.
 #pragma once
 
-#include <unordered_set>
+#include <absl/container/flat_hash_set.h>
 
 #include "lowtide/replay/state/run_state.h"
 
@@ -18,7 +18,7 @@ class Ledger {
 
  private:
   struct Account {
-    std::unordered_set<std::uint64_t> filled_cells;
+    absl::flat_hash_set<std::uint64_t> filled_cells;
     std::map<std::string, std::uint64_t> filled_by_name;
     std::uint64_t discarded_timers = 0;
     std::string first_discarded;

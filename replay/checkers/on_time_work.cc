@@ -24,10 +24,11 @@ void OnTimeWork::on(const event::SplitEnded& ended, const Inspection& /*in*/) {
 }
 
 Timestamp OnTimeWork::close(WorkId work) {
-  const auto entry = by_work_.extract(work);
-  if (!entry) return kPlusInfinity;
-  const Timestamp floor = entry.mapped()->time;
-  floors_.erase(entry.mapped());
+  const auto entry = by_work_.find(work);
+  if (entry == by_work_.end()) return kPlusInfinity;
+  const Timestamp floor = entry->second->time;
+  floors_.erase(entry->second);
+  by_work_.erase(entry);
   return floor;
 }
 

@@ -5,6 +5,8 @@
 // correct engine never moves a watermark past a floor, however stale its reports are.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <set>
 
 #include "lowtide/replay/checkers/inspection.h"
@@ -76,7 +78,7 @@ class OnTimeWork {
   void consume(WorkId work) { commit_floor_ = std::min(commit_floor_, close(work)); }
 
   std::set<Floor> floors_;
-  std::unordered_map<WorkId, std::set<Floor>::const_iterator> by_work_;
+  absl::flat_hash_map<WorkId, std::set<Floor>::const_iterator> by_work_;
   std::vector<Floor> opened_;  ///< By the last commit, each at its own hold.
   Timestamp commit_floor_ = kPlusInfinity;
   std::optional<Overtaken> overtaken_;

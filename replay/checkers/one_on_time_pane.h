@@ -1,7 +1,8 @@
 // Each window of each key has at most one on-time pane.
 #pragma once
 
-#include <unordered_set>
+#include <absl/container/flat_hash_set.h>
+
 #include <utility>
 
 #include "lowtide/replay/checkers/inspection.h"
@@ -26,8 +27,8 @@ class OneOnTimePane {
   /// No event says that a window has expired, so memory is kept flat by forgetting the oldest.
   static constexpr std::size_t kRemembered = 1 << 18;
 
-  std::unordered_set<std::uint64_t> newer_;
-  std::unordered_set<std::uint64_t> older_;
+  absl::flat_hash_set<std::uint64_t> newer_;
+  absl::flat_hash_set<std::uint64_t> older_;
 };
 
 }  // namespace lowtide::replay

@@ -1,7 +1,7 @@
 // Of the pending timers of one key, window and time domain, the earliest fires first.
 #pragma once
 
-#include <set>
+#include <absl/container/btree_set.h>
 
 #include "lowtide/replay/checkers/inspection.h"
 
@@ -37,7 +37,7 @@ class TimerOrder {
   }
 
   /// A place's timers mostly fire in order whatever their keys, so there is seldom any to look at.
-  void check_first(std::set<Entry>::const_iterator self, const Work& work,
+  void check_first(absl::btree_set<Entry>::const_iterator self, const Work& work,
                    const Inspection& in) const {
     const auto& fired = std::get<OpenTimer>(work.what);
     constexpr Timestamp kEarliest = std::numeric_limits<Timestamp>::min();
@@ -52,7 +52,7 @@ class TimerOrder {
     }
   }
 
-  std::set<Entry> pending_;
+  absl::btree_set<Entry> pending_;
 };
 
 }  // namespace lowtide::replay

@@ -28,8 +28,13 @@ struct RunState::Applier {
   NodeState& node(NodeId id) const { return grown_to(run.nodes_, id == kNoNode ? 0 : id); }
 
   template <typename Kind>
-  void open(Kind kind) const {
-    run.work_.insert_or_assign(kind.work, Work{kind.work, kind.place, kind.hold, now, kind});
+  Kind& open(const auto& opened) const {
+    Work& work = run.work_[opened.work];
+    work.id = opened.work;
+    work.place = opened.place;
+    work.hold = opened.hold;
+    work.since = now;
+    return work.what.emplace<Kind>(Kind{opened});
   }
 
   void mark_delivered(WorkId id) const {
@@ -100,6 +105,7 @@ struct RunState::Applier {
     StageState& stage = run.stages_[moved.stage];
     (moved.edge == event::Edge::kInput ? stage.input : stage.output) = {moved.value, now};
     std::vector<Transition>& recent = run.transitions_[moved.stage];
+    recent.reserve(kRecentTransitions);
     if (recent.size() == kRecentTransitions) recent.erase(recent.begin());
     recent.push_back({now, moved});
   }
@@ -124,7 +130,8 @@ struct RunState::Applier {
     PlaceState& state = place(commit.place);
     state.committed = now;
     state.failures = 0;
-    run.commit_ = {};
+    run.commit_.split.reset();
+    run.commit_.fired.clear();
   }
 
   void operator()(const event::BundleFailed& failed) const {
@@ -142,11 +149,11 @@ struct RunState::Applier {
 
   void operator()(const event::ElementsQueued& queued) const {
     mark_delivered(queued.message);
-    open(OpenElements{queued});
+    open<OpenElements>(queued);
   }
   void operator()(const event::ElementsTaken& taken) const { run.work_.erase(taken.work); }
   void operator()(const event::SideInputStored& stored) const { mark_delivered(stored.message); }
-  void operator()(const event::MessageQueued& queued) const { open(OpenMessage{queued}); }
+  void operator()(const event::MessageQueued& queued) const { open<OpenMessage>(queued); }
   void operator()(const event::MessageAcked& acked) const { run.work_.erase(acked.work); }
 
   /// Whether nothing will stop a timer that was set when one due at `fired_due` fired.
@@ -159,22 +166,25 @@ struct RunState::Applier {
   }
 
   void operator()(const event::TimerSet& set) const {
-    OpenTimer timer{set, 0, now};
+    auto& timer = open<OpenTimer>(set);
+    timer.began = now;
     const auto fired = run.commit_.fired.find(set.key);
     if (fired != run.commit_.fired.end() && unbounded(set, fired->second.due)) {
       timer.unbounded_rounds = fired->second.rounds + 1;
       timer.began = fired->second.began;
     }
-    open(std::move(timer));
   }
 
   void operator()(const event::TimerEnded& ended) const {
-    const auto closed = run.work_.extract(ended.work);
-    const auto* timer = closed ? closed.mapped().as<OpenTimer>() : nullptr;
-    if (timer == nullptr || ended.end != event::TimerEnd::kFired) return;
-    const bool in_event_time = timer->domain == TimeDomain::kEvent;
-    run.commit_.fired[timer->key] = {timer->unbounded_rounds, timer->began,
-                                     in_event_time ? timer->due : kMinusInfinity};
+    const auto closed = run.work_.find(ended.work);
+    if (closed == run.work_.end()) return;
+    const auto* timer = closed->second.as<OpenTimer>();
+    if (timer != nullptr && ended.end == event::TimerEnd::kFired) {
+      const bool in_event_time = timer->domain == TimeDomain::kEvent;
+      run.commit_.fired[timer->key] = {timer->unbounded_rounds, timer->began,
+                                       in_event_time ? timer->due : kMinusInfinity};
+    }
+    run.work_.erase(closed);
   }
 
   void operator()(const event::SplitQueued& queued) const {
@@ -192,13 +202,16 @@ struct RunState::Applier {
       ++history.claiming_rounds;
       history.last_claim = now;
     }
-    open(OpenSplit{queued, history});
+    open<OpenSplit>(queued).history = history;
   }
 
   void operator()(const event::SplitEnded& ended) const {
-    const auto closed = run.work_.extract(ended.work);
-    const auto* split = closed ? closed.mapped().as<OpenSplit>() : nullptr;
-    if (split != nullptr) run.commit_.split = *split;
+    const auto closed = run.work_.find(ended.work);
+    if (closed == run.work_.end()) return;
+    if (auto* split = std::get_if<OpenSplit>(&closed->second.what)) {
+      run.commit_.split = std::move(*split);
+    }
+    run.work_.erase(closed);
   }
 
   template <typename Other>

@@ -4,7 +4,8 @@
 // RecordingReader gives: a JobPlanned first, and only stages, shards and nodes that exist.
 #pragma once
 
-#include <unordered_map>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
 
 #include "lowtide/replay/state/work.h"
 
@@ -106,7 +107,7 @@ class RunState final : public TraceSink {
   /// By stage, then lowest hold first. It sorts, so do not call it for every event.
   std::vector<const Work*> open_work() const;
   /// The same without sorting. Nothing that decides a run may depend on its order.
-  const std::unordered_map<WorkId, Work>& unordered_work() const { return work_; }
+  const absl::node_hash_map<WorkId, Work>& unordered_work() const { return work_; }
 
  private:
   struct Applier;
@@ -119,7 +120,7 @@ class RunState final : public TraceSink {
   /// What the bundle whose events are arriving has closed, for what it opens to carry on.
   struct Commit {
     std::optional<OpenSplit> split{};
-    std::map<Bytes, TimerChain> fired{};
+    absl::flat_hash_map<Bytes, TimerChain> fired{};
   };
 
   Stamp now_{};
@@ -133,7 +134,7 @@ class RunState final : public TraceSink {
   std::vector<std::vector<Transition>> transitions_{};
   std::vector<ShardState> shards_{};
   std::vector<NodeState> nodes_{};
-  std::unordered_map<WorkId, Work> work_{};
+  absl::node_hash_map<WorkId, Work> work_{};
   Commit commit_{};
 };
 

@@ -33,8 +33,17 @@ class DoFnProcessor final : public Processor {
 }  // namespace
 
 void Context::emit(Bytes key, Bytes value, std::uint32_t output) {
-  emit({std::move(key), std::move(value), current_.timestamp, current_.window, current_.pane},
-       output);
+  bundle_.emit(output, {std::move(key), std::move(value), current_.timestamp, current_.window,
+                        current_.pane});
+}
+
+const Cell& Context::cell(const std::string& name) {
+  if (!cell_) {
+    cell_.emplace(Cell{current_.key, current_.window, name});
+  } else if (cell_->name != name) {
+    cell_->name = name;
+  }
+  return *cell_;
 }
 
 std::vector<Record> Context::side(std::uint32_t index) {

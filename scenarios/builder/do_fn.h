@@ -36,11 +36,13 @@ class Context {
   Bundle& bundle() { return bundle_; }
 
  private:
-  Cell cell(const std::string& name) const { return {current_.key, current_.window, name}; }
+  /// Valid until the next call.
+  const Cell& cell(const std::string& name);
 
   Bundle& bundle_;
   const std::vector<SideInput>& sides_;
   const Record& current_;
+  std::optional<Cell> cell_;
 };
 
 /// Each worker has its own instance, and loses it in a crash or after a failed bundle. An exception

@@ -8,7 +8,8 @@ namespace lowtide::scenarios {
 namespace {
 
 ProcessorFactory pass_through() {
-  return Code([](const Record& record, Context& out) { out.emit(record); }).processors({});
+  return Code([](const Record& record, Context& out) { out.bundle().emit(0, record); })
+      .processors({});
 }
 
 class ListReader final : public Splittable {
@@ -108,7 +109,8 @@ Stream Stream::window(std::string name, WindowingStrategy windowing) const {
   return windowed.par_do(
       std::move(name), [windows = windowed.windowing_.windows](const Record& record, Context& out) {
         for (Window& window : windows->assign(record.timestamp)) {
-          out.emit({record.key, record.value, record.timestamp, std::move(window), record.pane});
+          out.bundle().emit(
+              0, {record.key, record.value, record.timestamp, std::move(window), record.pane});
         }
       });
 }

@@ -1,5 +1,7 @@
 #include "lowtide/scenarios/driver/job_faults.h"
 
+#include "lowtide/sim/faults/kinds.h"
+
 namespace lowtide::scenarios {
 namespace {
 
@@ -27,23 +29,12 @@ class FallibleProcessor final : public Processor {
 }  // namespace
 
 const std::vector<std::string>& all_fault_kinds() {
-  using namespace sim::fault;
-  using namespace job_fault;
-  static const std::vector<std::string> kinds = {kCrash,
-                                                 kPause,
-                                                 kPartition,
-                                                 kOneWayPartition,
-                                                 kDrop,
-                                                 kDelay,
-                                                 kDuplicate,
-                                                 kReorder,
-                                                 kStorageError,
-                                                 kSlowWrite,
-                                                 kUnknownCommit,
-                                                 kClockSkew,
-                                                 kBundleFailureBefore,
-                                                 kBundleFailureAfter,
-                                                 kRescale};
+  static const std::vector<std::string> kinds = [] {
+    std::vector<std::string> all(sim::kBuiltInKinds.begin(), sim::kBuiltInKinds.end());
+    all.insert(all.end(), {job_fault::kBundleFailureBefore, job_fault::kBundleFailureAfter,
+                           job_fault::kRescale});
+    return all;
+  }();
   return kinds;
 }
 

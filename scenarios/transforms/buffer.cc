@@ -20,7 +20,7 @@ class Buffering final : public DoFn {
     if (moves_hold) batch.earliest = record.timestamp;
     if (++batch.size == buffer_.size) return flush(context);
     encoded.clear();
-    Encoder(encoded).integer(batch.size).integer(batch.earliest).integer(batch.began_ms);
+    Encoder(encoded).numbers(batch.size, batch.earliest, batch.began_ms);
     context.write("batch", encoded);
     if (moves_hold) set_timers(batch, record.window, context);
   }
@@ -51,7 +51,7 @@ class Buffering final : public DoFn {
 
   static void flush(Context& context) {
     const Bytes stored = context.read("records");
-    for (Decoder in(stored); !in.done();) context.emit(in.record());
+    for (Decoder in(stored); !in.done();) context.bundle().emit(0, in.record());
     context.clear("records");
     context.clear("batch");
     context.clear_timer("end");

@@ -39,6 +39,7 @@ void Network::clear() {
 
 // The present, if the link has no later time.
 Micros Network::until_us(const LinkTimes& times, NodeId from, NodeId to) const {
+  if (progress_.elapsed_us >= clear_from_us_) return progress_.elapsed_us;
   const auto found = times.find({from, to});
   return std::max(found == times.end() ? 0 : found->second, progress_.elapsed_us);
 }

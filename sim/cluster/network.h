@@ -1,6 +1,8 @@
 // Links between nodes. Without faults, each delivers at once, in order and exactly once.
 #pragma once
 
+#include <map>
+
 #include "lowtide/sim/faults/injector.h"
 #include "lowtide/sim/kernel/timers.h"
 

@@ -22,13 +22,9 @@ void Node::boot() {
   start_task(id_, [this] { main_(*this); });
 }
 
-void Node::start_task(std::uint32_t task_id, std::function<void()> body) {
+void Node::start_task(std::uint32_t task_id, std::function<void()>&& body) {
   if (fenced()) return;
-  tasks_.push_back(&around_.kernel.start(task_id, id_, [this, body = std::move(body)] {
-    const auto leave = [](Node* node) { std::erase(node->tasks_, node->around_.kernel.current()); };
-    const std::unique_ptr<Node, decltype(leave)> on_exit(this, leave);
-    body();
-  }));
+  tasks_.push_back(around_.kernel.start(task_id, id_, std::move(body)));
 }
 
 void Node::deliver(Envelope envelope) {
@@ -39,7 +35,8 @@ void Node::deliver(Envelope envelope) {
 }
 
 void Node::crash(Micros until_us) {
-  for (Task* task : std::exchange(tasks_, {})) around_.kernel.halt(*task);
+  for (Task& task : tasks_) around_.kernel.halt(task);
+  tasks_.clear();
   receivers_.clear();
   inbox_.clear();
   down_ = true;
@@ -52,11 +49,11 @@ void Node::crash(Micros until_us) {
 
 void Node::pause(Micros until_us) {
   if (down_) return;
-  for (Task* task : tasks_) around_.kernel.freeze(*task);
+  for (Task& task : tasks_) around_.kernel.freeze(task);
   paused_until_us_ = std::max(paused_until_us_, until_us);
   around_.kernel.timers().set(until_us, [this] {
     if (around_.progress.elapsed_us < paused_until_us_) return;
-    for (Task* task : tasks_) around_.kernel.thaw(*task);
+    for (Task& task : tasks_) around_.kernel.thaw(task);
   });
 }
 
@@ -91,12 +88,18 @@ void Node::send(NodeId to, MessagePtr message) {
 }
 
 std::optional<Envelope> Node::receive(Micros deadline_us) {
+  std::optional<Envelope> mail = await(deadline_us);
   if (fenced()) throw NodeHalted{};
+  return mail;
+}
+
+std::optional<Envelope> Node::await(Micros deadline_us) {
+  if (fenced()) return {};
   while (inbox_.empty()) {
     if (deadline_us != kForever && now_us() >= deadline_us) return {};
     Task* task = around_.kernel.current();
     receivers_.push_back(task);
-    around_.kernel.block_until(elapsed_at(deadline_us));
+    if (!around_.kernel.block_unless_halted(elapsed_at(deadline_us))) return {};
     std::erase(receivers_, task);
   }
   Envelope envelope = std::move(inbox_.front());

@@ -28,7 +28,7 @@ class Node final : public Runtime {
 
   /// False once all its tasks have returned by themselves.
   bool in_service() const { return down_ || !tasks_.empty(); }
-  void start_task(std::uint32_t task_id, std::function<void()> body);
+  void start_task(std::uint32_t task_id, std::function<void()>&& body);
   void deliver(Envelope envelope);
 
   void crash(Micros until_us);
@@ -41,6 +41,7 @@ class Node final : public Runtime {
   void sleep(Micros span_us) override;
   void send(NodeId to, MessagePtr message) override;
   std::optional<Envelope> receive(Micros deadline_us) override;
+  std::optional<Envelope> linger() override { return await(kForever); }
   CommitStatus commit(const Transaction& transaction) override;
   std::optional<Row> read(TableId table, const Bytes& key) override;
   std::optional<std::vector<Row>> scan(TableId table) override;
@@ -50,13 +51,15 @@ class Node final : public Runtime {
  private:
   void boot();
   bool fenced() const { return around_.kernel.unwinding(); }
+  /// Gives nothing at the deadline, and once the task is halted.
+  std::optional<Envelope> await(Micros deadline_us);
   Micros raw_clock_us() const;
   Micros elapsed_at(Micros reading_us) const;
 
   NodeId id_;
   NodeMain main_;
   Surroundings around_;
-  std::vector<Task*> tasks_;
+  TaskList<&Task::in_node> tasks_;
   std::vector<Task*> receivers_;
   std::deque<Envelope> inbox_;
 

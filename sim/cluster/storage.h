@@ -4,6 +4,8 @@
 // side. The tables are hashed; a scan sorts, so that no task sees their order.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include "lowtide/sim/faults/injector.h"
 #include "lowtide/sim/kernel/kernel.h"
 
@@ -32,7 +34,7 @@ class Storage {
   const Progress& progress_;
   Kernel& kernel_;
   Injector& injector_;
-  std::vector<std::unordered_map<Bytes, Blob>> tables_;
+  std::vector<absl::flat_hash_map<Bytes, Blob>> tables_;
 };
 
 }  // namespace lowtide::sim

@@ -13,11 +13,14 @@ Chooser::Chooser(const Plan& plan, Progress& progress)
 }
 
 std::uint32_t Chooser::choose(const ChoiceSite& site, std::uint32_t entity, std::uint32_t options) {
-  const std::uint64_t one_in = drawing_ ? choice_rate(seed_, site.hash) : 0;
-  if (options < 2 || (one_in == 0 && scripted_.empty())) return 0;
+  if (options < 2 || (!drawing_ && scripted_.empty())) return 0;
 
   const SiteAndEntity where{site.hash, entity};
-  const std::uint64_t occurrence = occurrences_[where]++;
+  const auto [tally, first] = tallies_.try_emplace(where);
+  if (first && drawing_) tally->second.one_in = choice_rate(seed_, site.hash);
+  const std::uint64_t one_in = tally->second.one_in;
+  if (one_in == 0 && scripted_.empty()) return 0;
+  const std::uint64_t occurrence = tally->second.occurrences++;
   std::uint32_t value = 0;
   if (const auto scripted = scripted_.find({where, occurrence}); scripted != scripted_.end()) {
     value = std::min(scripted->second, options - 1);

@@ -1,7 +1,7 @@
 // Answers Runtime::choose. Choices are legal behaviours and not faults, so they never heal.
 #pragma once
 
-#include <map>
+#include <absl/container/flat_hash_map.h>
 
 #include "lowtide/sim/kernel/progress.h"
 
@@ -17,12 +17,16 @@ class Chooser {
 
  private:
   using SiteAndEntity = std::pair<std::uint64_t, std::uint32_t>;
+  struct Tally {
+    std::uint64_t one_in = 0;
+    std::uint64_t occurrences = 0;
+  };
 
   Progress& progress_;
   std::uint64_t seed_;
   bool drawing_;
-  std::map<SiteAndEntity, std::uint64_t> occurrences_;
-  std::map<std::pair<SiteAndEntity, std::uint64_t>, std::uint32_t> scripted_;
+  absl::flat_hash_map<SiteAndEntity, Tally> tallies_;
+  absl::flat_hash_map<std::pair<SiteAndEntity, std::uint64_t>, std::uint32_t> scripted_;
 };
 
 }  // namespace lowtide::sim

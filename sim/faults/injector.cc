@@ -6,6 +6,7 @@ namespace {
 // From well under a typical retry interval to well over a typical failure detector's patience.
 constexpr Micros kShortestFault = kMillisecond;
 constexpr Micros kLongestFault = 30 * kSecond;
+constexpr std::size_t kUsualOwnKinds = 4;
 
 FaultKind built_in_kind(std::string_view name) {
   if (name == fault::kDrop || name == fault::kStorageError) return {std::string(name), 0, 0};
@@ -35,8 +36,8 @@ Strike draw_strike(Random& random, Kind kind, const FaultKind& about, std::uint3
 
 Injector::Injector(const Plan& plan, Progress& progress)
     : plan_(plan), progress_(progress), horizon_(plan.draw_faults ? horizon_of(plan.seed) : 0) {
-  kinds_.reserve(kBuiltInKinds.size());
-  for (const std::string_view name : kBuiltInKinds) add_kind(built_in_kind(name));
+  kinds_.reserve(kBuiltInKinds.size() + kUsualOwnKinds);
+  for (const std::string_view name : kBuiltInKinds) append_kind(built_in_kind(name));
   for (const Fault& fault : plan.faults) {
     const auto kind =
         static_cast<Kind>(std::ranges::find(kBuiltInKinds, fault.kind) - kBuiltInKinds.begin());
@@ -50,31 +51,36 @@ Injector::Injector(const Plan& plan, Progress& progress)
 Kind Injector::add_kind(const FaultKind& kind) {
   const auto known = std::ranges::find_if(
       kinds_, [&](const KindState& state) { return state.about.name == kind.name; });
-  const auto number = static_cast<Kind>(known - kinds_.begin());
-  if (known != kinds_.end()) return number;
+  return known == kinds_.end() ? append_kind(kind) : static_cast<Kind>(known - kinds_.begin());
+}
+
+Kind Injector::append_kind(FaultKind kind) {
+  const auto number = static_cast<Kind>(kinds_.size());
   KindState& state = kinds_.emplace_back();
-  state.about = kind;
-  state.key = key_of(kind.name);
-  state.rate = fault_rate(plan_, kind.name);
+  state.about = std::move(kind);
+  state.rate = fault_rate(plan_, state.about.name);
   for (const Fault& fault : plan_.faults) {
-    if (stopped_ || fault.kind != kind.name || is_appointment(number, fault)) continue;
+    if (stopped_ || fault.kind != state.about.name || is_appointment(number, fault)) continue;
     state.scripted.push_back({fault});
     ++scripted_left_;
   }
   return number;
 }
 
-std::optional<Strike> Injector::consider(Kind kind, std::uint32_t entity, std::uint32_t peer) {
-  KindState& state = kinds_.at(static_cast<std::size_t>(kind));
-  const bool may_draw = state.rate.cap != 0 && drawing();
-  // Neither can come true again, so the count of chances is no longer needed.
-  if (!may_draw && state.scripted.empty()) return {};
-
+std::optional<Strike> Injector::consider(Kind kind, KindState& state, std::uint32_t entity,
+                                         std::uint32_t peer) {
   const std::uint32_t receiver = strikes_messages(kind) ? peer : kAny;
-  const std::int64_t number = state.chances[{entity, receiver}]++;
-  std::optional<Strike> strike = take_scripted(kind, entity, receiver);
-  if (!strike && may_draw && progress_.step >= state.rate.onset) {
-    Random random(plan_.seed, state.key, entity, receiver, number);
+  const std::uint64_t where = std::uint64_t{entity} << 32U | receiver;
+  auto chances = state.chances.find(where);
+  if (chances == state.chances.end()) {
+    const Random draws(plan_.seed, key_of(state.about.name), entity, receiver);
+    chances = state.chances.emplace(where, Chances{draws}).first;
+  }
+  const std::int64_t number = chances->second.count++;
+  std::optional<Strike> strike;
+  if (!state.scripted.empty()) strike = take_scripted(kind, entity, receiver);
+  if (!strike && may_draw(state) && progress_.step >= state.rate.onset) {
+    Random random = chances->second.draws.with(number);
     if (!random.one_in(state.rate.one_in)) return {};
     --state.rate.cap;
     strike = draw_strike(random, kind, state.about, entity, peer);

@@ -4,7 +4,7 @@
 // the same call at the same point, which is why a run's decisions repeat it.
 #pragma once
 
-#include <map>
+#include <absl/container/flat_hash_map.h>
 
 #include "lowtide/sim/faults/kinds.h"
 #include "lowtide/sim/faults/swarm.h"
@@ -39,7 +39,10 @@ class Injector {
   /// `peer` is a message's receiver. For a partition it is the number of nodes to draw one from.
   std::optional<Strike> chance(Kind kind, std::uint32_t entity, std::uint32_t peer = kAny) {
     if (!armed()) return {};
-    return consider(kind, entity, peer);
+    KindState& state = kinds_.at(static_cast<std::size_t>(kind));
+    // Neither can come true again, so the count of chances is no longer needed.
+    if (!may_draw(state) && state.scripted.empty()) return {};
+    return consider(kind, state, entity, peer);
   }
 
   /// Notes that a fault is in effect for this long, and returns when it ends.
@@ -56,16 +59,23 @@ class Injector {
     Fault fault;
     std::int64_t chances = 0;  ///< Those that it has matched so far.
   };
+  /// Of one kind, at one entity and receiver.
+  struct Chances {
+    Random draws;
+    std::int64_t count = 0;
+  };
   struct KindState {
     FaultKind about;
-    std::uint64_t key = 0;
     FaultRate rate;
     std::vector<Scripted> scripted;
-    std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t> chances;
+    absl::flat_hash_map<std::uint64_t, Chances> chances;
   };
 
   bool drawing() const { return progress_.step < horizon_; }
-  std::optional<Strike> consider(Kind kind, std::uint32_t entity, std::uint32_t peer);
+  bool may_draw(const KindState& state) const { return state.rate.cap != 0 && drawing(); }
+  Kind append_kind(FaultKind kind);
+  std::optional<Strike> consider(Kind kind, KindState& state, std::uint32_t entity,
+                                 std::uint32_t peer);
   std::optional<Strike> take_scripted(Kind kind, std::uint32_t entity, std::uint32_t receiver);
   bool is_due(const Moment& at, std::int64_t chance) const;
 

@@ -22,6 +22,10 @@ namespace {
 // Only the pages that a task touches cost memory.
 constexpr std::size_t kStackBytes = std::size_t{1} << 20U;
 constexpr std::size_t kMaxIdleFibers = 4096;
+/// Stacks that all began at the same place in a page would compete for the same few cache lines.
+/// Boost aligns what it puts at the top to 256 bytes.
+constexpr std::size_t kStaggerBytes = 256;
+constexpr std::size_t kStaggers = 16;
 
 /// Lends Boost a stack that the Fiber owns.
 struct LentStack {
@@ -59,9 +63,13 @@ void Stack::arrive() {  // NOLINT(readability-convert-member-functions-to-static
 }
 
 Fiber::Fiber() {
-  const auto stack = boost::context::protected_fixedsize_stack(kStackBytes).allocate();
+  thread_local std::size_t made = 0;
+  auto stack = boost::context::protected_fixedsize_stack(kStackBytes).allocate();
   size_ = stack.size;
   bottom_ = static_cast<char*>(stack.sp) - stack.size;
+  const std::size_t stagger = made++ % kStaggers * kStaggerBytes;
+  stack.sp = static_cast<char*>(stack.sp) - stagger;
+  stack.size -= stagger;
   context_ =
       boost::fibers::make_worker_context(boost::fibers::launch::post, LentStack{stack}, [this] {
         arrive();
@@ -90,7 +98,9 @@ std::unique_ptr<Fiber> Fiber::acquire(Body body) {
 }
 
 void Fiber::release(std::unique_ptr<Fiber> fiber) {
-  if (idle_fibers().size() < kMaxIdleFibers) idle_fibers().push_back(std::move(fiber));
+  auto& idle = idle_fibers();
+  if (idle.size() == kMaxIdleFibers) idle.pop_back();
+  idle.push_back(std::move(fiber));
 }
 
 }  // namespace lowtide::sim

@@ -43,7 +43,7 @@ class Fiber : public Stack {
 
   /// A fiber that will run `body` when it is next switched to.
   static std::unique_ptr<Fiber> acquire(Body body);
-  /// Takes back a fiber whose body has returned.
+  /// Takes back a fiber whose body has returned, or is about to. It outlives the call.
   static void release(std::unique_ptr<Fiber> fiber);
 
   Fiber();

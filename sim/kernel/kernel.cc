@@ -9,13 +9,13 @@ namespace lowtide::sim {
 Kernel::Kernel(const Plan& plan, Progress& progress, BetweenSteps between_steps)
     : progress_(progress), between_steps_(std::move(between_steps)), ready_(plan, progress) {}
 
-Task& Kernel::start(std::uint32_t id, NodeId node, std::function<void()> body) {
-  auto owned = std::make_unique<Task>();
-  Task& task = *owned;
+Task& Kernel::start(std::uint32_t id, NodeId node, std::function<void()>&& body) {
+  Task& task = retired_.empty() ? tasks_.emplace_back() : retired_.back();
+  task.in_ready_queue.unlink();
+  task.blocked = task.frozen = task.halted = false;
   task.id = id;
   task.node = node;
   task.body = std::move(body);
-  tasks_.emplace(&task, std::move(owned));
   ready_.add(task);
   return task;
 }
@@ -29,17 +29,18 @@ Task& Kernel::running() {
 void Kernel::yield() {
   Task& task = running();
   ready_.add(task);
-  hand_over(task);
+  if (!hand_over(task)) throw NodeHalted{};
 }
 
 void Kernel::block_until(Micros due_us) {
+  if (!block_unless_halted(due_us)) throw NodeHalted{};
+}
+
+bool Kernel::block_unless_halted(Micros due_us) {
   Task& task = running();
   task.blocked = true;
-  task.alarm = timers_.set(due_us, [this, &task] {
-    task.alarm.reset();
-    wake(task);
-  });
-  hand_over(task);
+  task.alarm = timers_.set(due_us, [this, &task] { wake(task); });
+  return hand_over(task);
 }
 
 void Kernel::wake(Task& task) {
@@ -50,7 +51,7 @@ void Kernel::wake(Task& task) {
 
 void Kernel::freeze(Task& task) {
   task.frozen = true;
-  if (task.is_linked()) ready_.remove(task);
+  if (task.in_ready_queue.is_linked()) ready_.remove(task);
 }
 
 void Kernel::thaw(Task& task) {
@@ -121,11 +122,11 @@ void Kernel::on_host_stack(const std::function<void()>& action) {
   if (thrown) std::rethrow_exception(thrown);
 }
 
-void Kernel::hand_over(Task& task) {
+bool Kernel::hand_over(Task& task) {
   end_step(task);
   Task* next = begin_step();
   if (next != &task) task.fiber->switch_to(next != nullptr ? stack_of(*next) : host_);
-  if (task.halted) throw NodeHalted{};
+  return !task.halted;
 }
 
 void Kernel::end_step(const Task& task) {
@@ -164,21 +165,41 @@ Task* Kernel::begin_step() {
 }
 
 Stack& Kernel::stack_of(Task& task) {
-  if (!task.fiber) task.fiber = Fiber::acquire([this]() -> Stack& { return run_body(); });
+  if (!task.fiber) task.fiber = Fiber::acquire([this]() -> Stack& { return run_bodies(); });
   return *task.fiber;
 }
 
-Stack& Kernel::run_body() {
-  Task& task = *current_;
+// A task that ends leaves its fiber to the next, if that has none yet. Otherwise the fiber is back
+// in the pool while it still runs, which is safe as nothing is taken from there before the switch.
+Stack& Kernel::run_bodies() {
+  for (;;) {
+    Task& task = *current_;
+    run_body(task);
+    Task* next = nullptr;
+    try {
+      if (!task.halted) {
+        end_step(task);
+        next = begin_step();
+      }
+    } catch (...) {
+      progress_.fail();
+    }
+    const bool inherits = next != nullptr && !next->fiber;
+    if (inherits) next->fiber = std::move(task.fiber);
+    retire(task);
+    if (!inherits) return next != nullptr ? *next->fiber : host_;
+  }
+}
+
+void Kernel::run_body(Task& task) {
   try {
     task.body();
   } catch (const NodeHalted&) {  // NOLINT(bugprone-empty-catch): the task is now unwound.
   } catch (...) {
     progress_.fail();
   }
-  if (!task.halted) end_step(task);
-  finished_ = &task;
-  return host_;
+  task.in_node.unlink();
+  task.body = nullptr;
 }
 
 // Returns when the host is needed for more than an errand, perhaps many steps later.
@@ -193,12 +214,12 @@ void Kernel::enter(Task& task) {
     std::exchange(errand_, nullptr)();
   }
   current_ = nullptr;
-  if (finished_ != nullptr) retire(*std::exchange(finished_, nullptr));
 }
 
 void Kernel::retire(Task& task) {
   if (task.fiber) Fiber::release(std::move(task.fiber));
-  tasks_.erase(&task);
+  task.body = nullptr;
+  retired_.push_back(task);
 }
 
 }  // namespace lowtide::sim

@@ -1,10 +1,11 @@
 // Runs tasks one step at a time, and moves the clock.
 //
-// A task that blocks picks its successor and switches straight to it. The host, which is whoever
-// called `run`, gets the processor back only to return, to unwind halted tasks or to do an errand.
+// A task that blocks or ends picks its successor and switches straight to it. The host, which is
+// whoever called `run`, gets the processor back only to return, to unwind halted tasks or to do an
+// errand.
 #pragma once
 
-#include <unordered_map>
+#include <boost/container/deque.hpp>
 
 #include "lowtide/sim/schedulers/ready_queue.h"
 
@@ -24,10 +25,12 @@ class Kernel {
   /// Whether the running task is halted.
   bool unwinding() const { return current_ != nullptr && current_->halted; }
 
-  Task& start(std::uint32_t id, NodeId node, std::function<void()> body);
+  Task& start(std::uint32_t id, NodeId node, std::function<void()>&& body);
   /// These two suspend the running task, and throw NodeHalted if it is halted meanwhile.
   void yield();
   void block_until(Micros due_us);
+  /// The same, but returns false instead of throwing.
+  [[nodiscard]] bool block_unless_halted(Micros due_us);
   /// Does nothing to a task that is not blocked.
   void wake(Task& task);
 
@@ -49,24 +52,27 @@ class Kernel {
 
  private:
   Task& running();
-  void hand_over(Task& task);
+  /// Whether the task may go on.
+  bool hand_over(Task& task);
   void end_step(const Task& task);
   Task* begin_step();
   std::optional<Halt> limit_reached() const;
   Stack& stack_of(Task& task);
-  Stack& run_body();
+  Stack& run_bodies();
+  void run_body(Task& task);
   void enter(Task& task);
   void retire(Task& task);
 
   Progress& progress_;
   BetweenSteps between_steps_;
   Timers timers_;
-  std::unordered_map<const Task*, std::unique_ptr<Task>> tasks_;
+  using ManyToABlock = boost::container::deque_options_t<boost::container::block_size<32>>;
+  boost::container::deque<Task, void, ManyToABlock> tasks_;
+  TaskList<&Task::in_ready_queue> retired_;  ///< For reuse.
   ReadyQueue ready_;
   std::vector<Task*> halted_;
 
   Task* current_ = nullptr;
-  Task* finished_ = nullptr;
   std::optional<NodeId> last_node_ = kNoNode;  ///< Empty once `between_steps_` has been told.
 
   Stack host_;

@@ -1,7 +1,7 @@
 // One thread of control on a simulated node.
 #pragma once
 
-#include <boost/intrusive/list_hook.hpp>
+#include <boost/intrusive/list.hpp>
 
 #include "lowtide/sim/kernel/fiber.h"
 #include "lowtide/sim/kernel/timers.h"
@@ -9,8 +9,10 @@
 
 namespace lowtide::sim {
 
-/// The hook is linked while the task is in the ready queue.
-struct Task : boost::intrusive::list_base_hook<> {
+struct Task {
+  using Hook = boost::intrusive::list_member_hook<
+      boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
+
   /// A node's first task has the node's number, in every life, so that a Deviation keeps its
   /// meaning when a crash is taken out of the plan.
   std::uint32_t id = 0;
@@ -23,8 +25,15 @@ struct Task : boost::intrusive::list_base_hook<> {
   bool frozen = false;
   bool halted = false;
 
+  Hook in_ready_queue;
+  Hook in_node;  ///< The kernel unlinks it when the body ends.
   Step ready_since = 0;
   std::size_t slot = 0;  ///< For the scheduler's own use.
 };
+
+template <Task::Hook Task::*kHook>
+using TaskList =
+    boost::intrusive::list<Task, boost::intrusive::member_hook<Task, Task::Hook, kHook>,
+                           boost::intrusive::constant_time_size<false>>;
 
 }  // namespace lowtide::sim

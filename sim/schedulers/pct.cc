@@ -1,9 +1,10 @@
 // Probabilistic concurrency testing: the ready task of the highest priority runs, and at a few
 // steps the running task drops below all others. It finds the races that need one task to fall far
 // behind, which a uniform schedule almost never allows.
-#include <map>
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
+
 #include <set>
-#include <unordered_map>
 
 #include "lowtide/sim/random.h"
 #include "lowtide/sim/schedulers/scheduler.h"
@@ -13,7 +14,7 @@ namespace {
 
 class PctScheduler final : public Scheduler {
  public:
-  PctScheduler(std::uint64_t seed, Step horizon) : seed_(seed) {
+  PctScheduler(std::uint64_t seed, Step horizon) : priorities_(seed, key_of("pct-priority")) {
     // The run's length is unknown, so every scale of it gets its share of the change points.
     Random random(seed, key_of("pct-changes"));
     for (std::int64_t left = random.between(1, kMaxChanges); left > 0; --left) {
@@ -42,14 +43,14 @@ class PctScheduler final : public Scheduler {
 
   Rank rank(const Task& task) const {
     const auto demoted = demoted_at_.find(task.id);
-    return {demoted == demoted_at_.end() ? 0 : demoted->second,
-            Random(seed_, key_of("pct-priority"), task.id).next(), task.id};
+    return {demoted == demoted_at_.end() ? 0 : demoted->second, priorities_.with(task.id).next(),
+            task.id};
   }
 
-  std::uint64_t seed_;
+  Random priorities_;
   std::set<Step> changes_;
-  std::unordered_map<std::uint32_t, Step> demoted_at_;
-  std::map<Rank, Task*> ready_;
+  absl::flat_hash_map<std::uint32_t, Step> demoted_at_;
+  absl::btree_map<Rank, Task*> ready_;
 };
 
 }  // namespace

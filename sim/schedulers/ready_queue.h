@@ -4,8 +4,6 @@
 // that any schedule can be repeated without the strategy that made it.
 #pragma once
 
-#include <boost/intrusive/list.hpp>
-
 #include "lowtide/sim/kernel/progress.h"
 #include "lowtide/sim/schedulers/scheduler.h"
 
@@ -24,7 +22,7 @@ class ReadyQueue {
   }
 
   void remove(Task& task) {
-    fifo_.erase(fifo_.iterator_to(task));
+    task.in_ready_queue.unlink();
     if (scheduler_) scheduler_->remove(task);
   }
 
@@ -45,7 +43,7 @@ class ReadyQueue {
 
   Progress& progress_;
   std::uint64_t seed_;
-  boost::intrusive::list<Task, boost::intrusive::constant_time_size<false>> fifo_;
+  TaskList<&Task::in_ready_queue> fifo_;
   std::unique_ptr<Scheduler> scheduler_;  ///< Null for first in, first out.
   Step unfair_until_ = 0;
   std::vector<Deviation> deviations_;  ///< Those to come, the next one last.

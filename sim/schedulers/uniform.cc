@@ -7,7 +7,9 @@ namespace {
 
 class UniformScheduler final : public Scheduler {
  public:
-  explicit UniformScheduler(std::uint64_t seed) : key_(Random(seed, key_of("uniform")).next()) {}
+  explicit UniformScheduler(std::uint64_t seed) : key_(Random(seed, key_of("uniform")).next()) {
+    ready_.reserve(kUsualTasks);
+  }
 
   void add(Task& task) override {
     task.slot = ready_.size();
@@ -20,9 +22,13 @@ class UniformScheduler final : public Scheduler {
     ready_.pop_back();
   }
 
-  Task& pick(Step step, Task& /*oldest*/) override { return *Random(key_ + step).pick(ready_); }
+  Task& pick(Step step, Task& /*oldest*/) override {
+    return ready_.size() == 1 ? *ready_.front() : *Random(key_ + step).pick(ready_);
+  }
 
  private:
+  static constexpr std::size_t kUsualTasks = 128;
+
   std::uint64_t key_;
   std::vector<Task*> ready_;
 };

@@ -91,6 +91,22 @@ TEST(Nodes, ACrashUnwindsEveryTaskAndFencesWhatTheyDoOnTheWayOut) {
                                  "main starts", "helper starts"));
 }
 
+TEST(Nodes, ANodeThatLingersGetsItsMailAndIsFencedOnceItIsHalted) {
+  std::vector<std::string> story;
+  World world(scripted({{fault::kCrash, 0, kAny, at_time(kSecond), kForever}}));
+  world.add_node([&](Runtime& runtime) {
+    while (const auto mail = runtime.linger()) story.push_back(std::to_string(value_of(*mail)));
+    runtime.send(1, number(0));
+    story.emplace_back("returns");
+  });
+  world.add_node([&](Runtime& runtime) {
+    runtime.send(0, number(7));
+    if (runtime.receive(kForever)) story.emplace_back("a message escaped");
+  });
+  EXPECT_EQ(world.run(kNoLimit), Halt::kIdle);
+  EXPECT_THAT(story, ElementsAre("7", "returns"));
+}
+
 TEST(Nodes, ASkewedClockMovesDeadlinesAndNeverGoesBack) {
   for (const Micros skew_us : {-5 * kSecond, 5 * kSecond}) {
     World world(scripted({{fault::kClockSkew, 0, kAny, at_time(3 * kSecond), skew_us}}));

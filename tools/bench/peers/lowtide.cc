@@ -33,9 +33,8 @@ void tasks(const Task& task) {
   World world({});
   world.add_node([&](Runtime& runtime) {
     for (int id = 0; id < kTasks; ++id) {
-      world.spawn([&task, &runtime, id] { task(runtime, id); });
+      world.spawn([&runtime, id, task] { task(runtime, id); });
     }
-    runtime.sleep(lowtide::kForever);
   });
   world.run(kNoLimit);
 }
