@@ -45,6 +45,9 @@ struct RunSpec {
   /// Abandons the run, as inconclusive, once this step has run. Unlike a budget, it changes nothing
   /// before that step.
   std::optional<sim::Step> stop_step{};
+  /// Whether a Beam program combines each bundle before the shuffle wherever it may. Otherwise that
+  /// is one of the plan's choices.
+  bool precombine = false;
 };
 
 }  // namespace lowtide::replay

@@ -4,11 +4,13 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cereal/cereal.hpp>
 #include <cstring>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "lowtide/engine/events/time.h"
 
@@ -22,77 +24,134 @@ struct Malformed : std::runtime_error {
 /// The most that a frame may hold, and that the lists of one entry may take in memory.
 inline constexpr std::size_t kMaxFrameBytes = std::size_t{256} << 20U;
 
+inline constexpr std::size_t kHashBytes = 8;
+
 constexpr std::uint64_t zigzag(std::uint64_t bits) { return bits << 1U ^ (0 - (bits >> 63U)); }
 constexpr std::uint64_t unzigzag(std::uint64_t code) { return code >> 1U ^ (0 - (code & 1U)); }
 
 /// The values that the next ones are coded against. Writer and reader keep it alike.
 struct Context {
-  Timestamp timestamp = 0;
   std::uint64_t step = 0;
-  /// The low half of the last work id, for each hash of the high half.
-  std::array<std::uint32_t, 64> work{};
+  /// A hash of where in the trace a field stands: the entry's kind, its stages, and its times so
+  /// far.
+  std::uint32_t topic = 0;
+  std::uint32_t shards = 1;
+  std::uint64_t hash = 0;                  ///< The last one other than 0.
+  std::array<Timestamp, 256> times{};      ///< The last one, by the top byte of the topic.
+  std::array<std::uint64_t, 64> counts{};  ///< In the last work id, by its shard.
 
-  std::uint32_t& work_for(std::uint32_t high) { return work[high * 0x9e3779b1U >> 26U]; }
+  void add_to_topic(std::uint32_t word) { topic = (topic + word + 1) * 0x9e3779b1U; }
+  Timestamp& next_time() {
+    add_to_topic(0);
+    return times[topic >> 24U];
+  }
 };
 
 class Encoder : public cereal::OutputArchive<Encoder, cereal::AllowEmptyClassElision> {
  public:
   Encoder() : OutputArchive(this) {}
 
+  /// Makes room for `bytes`, and for kNumbersInARow numbers. Numbers do not check for room
+  /// themselves, so this comes before each entry, section, string and item of a list.
+  void prepare(std::size_t bytes = 0) {
+    constexpr std::size_t kNumbersInARow = 48;
+    const std::size_t wanted = bytes + 10 * kNumbersInARow;
+    if (static_cast<std::size_t>(end_ - next_) < wanted) grow(wanted);
+  }
   void varint(std::uint64_t value) {
-    char* out = room(10);
+    char* out = next_;
     for (; value >= 0x80; value >>= 7U) *out++ = static_cast<char>(value | 0x80U);
-    *out++ = static_cast<char>(value);
-    size_ = static_cast<std::size_t>(out - buffer_.data());
+    *out = static_cast<char>(value);
+    next_ = out + 1;
   }
   void raw(std::string_view bytes) {
-    std::memcpy(room(bytes.size()), bytes.data(), bytes.size());
-    size_ += bytes.size();
+    prepare(bytes.size());
+    if (!bytes.empty()) std::memcpy(next_, bytes.data(), bytes.size());
+    next_ += bytes.size();
   }
+  /// Sets it aside. Among the other bytes, it would break up what repeats.
+  void hash(std::uint64_t value) { hashes_.push_back(value); }
 
   /// Writes the fields after their length in bytes.
   template <typename... Fields>
   void section(Fields&&... fields) {
+    prepare();
     varint(0);
-    const std::size_t start = size_;
+    const std::size_t start = size();
     (static_cast<void>((*this)(std::forward<Fields>(fields))), ...);
-    if (size_ - start < 0x80) {
-      buffer_[start - 1] = static_cast<char>(size_ - start);
+    if (size() - start < 0x80) {
+      buffer_[start - 1] = static_cast<char>(size() - start);
     } else {
       widen_length(start);
     }
   }
 
-  std::string_view bytes() const { return {buffer_.data(), size_}; }
-  void clear() { size_ = 0; }
+  std::size_t size() const { return static_cast<std::size_t>(next_ - buffer_.data()); }
+  std::string_view bytes() const { return {buffer_.data(), size()}; }
+  /// Appends the hashes that were set aside, and then their number.
+  void append_hashes() {
+    static_assert(std::endian::native == std::endian::little);
+    const auto count = static_cast<std::uint32_t>(hashes_.size());
+    raw({reinterpret_cast<const char*>(hashes_.data()), count * kHashBytes});
+    raw({reinterpret_cast<const char*>(&count), sizeof count});
+    hashes_.clear();
+  }
+  void clear() {
+    next_ = buffer_.data();
+    hashes_.clear();
+  }
   Context& context() { return context_; }
 
  private:
-  char* room(std::size_t size) {
-    if (buffer_.size() - size_ < size) buffer_.resize(2 * size_ + size);
-    return buffer_.data() + size_;
+  [[gnu::noinline]] void grow(std::size_t wanted) {
+    const std::size_t used = size();
+    buffer_.resize(2 * used + wanted);
+    next_ = buffer_.data() + used;
+    end_ = buffer_.data() + buffer_.size();
   }
-  void widen_length(std::size_t start) {
+  [[gnu::noinline]] void widen_length(std::size_t start) {
     const std::string body(bytes().substr(start));
-    size_ = start - 1;
+    next_ = buffer_.data() + start - 1;
     varint(body.size());
     raw(body);
   }
 
   std::string buffer_;
-  std::size_t size_ = 0;
+  char* next_ = buffer_.data();
+  char* end_ = next_;
+  std::vector<std::uint64_t> hashes_;
   Context context_;
 };
 
 class Decoder : public cereal::InputArchive<Decoder, cereal::AllowEmptyClassElision> {
  public:
-  Decoder() : InputArchive(this) {}
+  explicit Decoder(std::uint32_t version) : InputArchive(this), version_(version) {}
+
+  /// Of the format.
+  std::uint32_t version() const { return version_; }
 
   /// `bytes` must outlive the reading.
   void open(std::string_view bytes) {
     next_ = bytes.data();
     end_ = next_ + bytes.size();
     list_bytes_ = 0;
+  }
+  /// Takes what Encoder::append_hashes wrote from the end of the bytes.
+  void split_off_hashes() {
+    std::uint32_t count = 0;
+    if (left() < sizeof count) throw Malformed("a frame does not count its hashes");
+    end_ -= sizeof count;
+    std::memcpy(&count, end_, sizeof count);
+    if (count > left() / kHashBytes) throw Malformed("a frame has no room for its hashes");
+    end_ -= count * kHashBytes;
+    hashes_ = {end_, count * kHashBytes};
+  }
+  std::uint64_t hash() {
+    if (hashes_.empty()) throw Malformed("a frame has too few hashes");
+    std::uint64_t value = 0;
+    std::memcpy(&value, hashes_.data(), kHashBytes);
+    hashes_.remove_prefix(kHashBytes);
+    return value;
   }
   std::size_t left() const { return static_cast<std::size_t>(end_ - next_); }
 
@@ -133,8 +192,10 @@ class Decoder : public cereal::InputArchive<Decoder, cereal::AllowEmptyClassElis
   Context& context() { return context_; }
 
  private:
+  std::uint32_t version_;
   const char* next_ = nullptr;
   const char* end_ = nullptr;
+  std::string_view hashes_;
   std::size_t list_bytes_ = 0;
   Context context_;
 };

@@ -5,8 +5,8 @@
 
 namespace lowtide::replay {
 
-/// The layout of a recording. It changes only if an older reader could no longer skip what is new.
-inline constexpr std::uint32_t kFormatVersion = 1;
+/// The layout in which recordings are written. Every earlier one is read too.
+inline constexpr std::uint32_t kFormatVersion = 2;
 /// Raise this with any change to the engine or the simulator that changes what a seed does.
 inline constexpr std::uint32_t kEngineRevision = 1;
 

@@ -51,7 +51,7 @@ Bytes encode_section(const Fields&... fields) {
 
 template <typename... Fields>
 void decode_section(std::string_view bytes, Fields&... fields) {
-  Decoder in;
+  Decoder in(kFormatVersion);
   in.open(bytes);
   in.section(fields...);
 }
@@ -65,25 +65,39 @@ T decode_or_refuse(std::string_view bytes) try {
   throw InputError(std::string("cannot decode a run: ") + error.what());
 }
 
+void begin_entry(Context& context, std::uint64_t tag, const Stamp& stamp) {
+  context.step = stamp.step;
+  context.topic = 0;
+  context.add_to_topic(static_cast<std::uint32_t>(tag));
+}
+
+void follow_job(Context& context, const Event& event) {
+  if (const auto* planned = std::get_if<event::JobPlanned>(&event)) {
+    context.shards = std::max(planned->options.shard_count(), 1U);
+  }
+}
+
 }  // namespace
 
-void EntryEncoder::open(std::uint64_t tag, const Stamp& stamp) {
+[[gnu::always_inline]] inline void EntryEncoder::open(std::uint64_t tag, const Stamp& stamp) {
   const std::uint64_t steps = stamp.step - last_.step;
   const std::uint64_t drift_us = static_cast<std::uint64_t>(stamp.elapsed_us) -
                                  static_cast<std::uint64_t>(last_.elapsed_us) -
                                  steps * kUsualStepUs;
   const bool moved = stamp.node != last_.node;
+  out_.prepare();
   out_.varint(tag);
   out_.varint(steps << 2U | (drift_us != 0 ? kTimeFollows : 0) | (moved ? kNodeFollows : 0));
   if (drift_us != 0) out_.varint(zigzag(drift_us));
   if (moved) out_.varint(NodeId{stamp.node + 1});
-  out_.context().step = stamp.step;
+  begin_entry(out_.context(), tag, stamp);
   last_ = stamp;
 }
 
 void EntryEncoder::put(const Stamp& stamp, const Event& event) {
   open(event.index() << 2U | kEventFamily, stamp);
   std::visit([this](const auto& body) { out_(body); }, event);
+  follow_job(out_.context(), event);
 }
 
 void EntryEncoder::put(const Stamp& stamp, const sim::Decision& decision) {
@@ -96,16 +110,29 @@ void EntryEncoder::put(const Stamp& stamp, const Observation& observation) {
   out_(observation);
 }
 
+std::string_view EntryEncoder::take() {
+  out_.append_hashes();
+  const std::string_view content = out_.bytes();
+  out_.clear();
+  return content;
+}
+
 void EntryEncoder::reset() {
   out_.clear();
   out_.context() = {};
   last_ = {};
 }
 
+void EntryDecoder::open(std::string_view bytes) {
+  in_.open(bytes);
+  if (in_.version() > 1 && !bytes.empty()) in_.split_off_hashes();
+}
+
 bool EntryDecoder::get(Entry& entry) {
   while (in_.left() > 0) {
     const std::uint64_t tag = in_.varint();
     get_stamp();
+    begin_entry(in_.context(), tag, last_);
     if (!get_body(tag, entry)) continue;
     entry.stamp = last_;
     return true;
@@ -127,12 +154,12 @@ void EntryDecoder::get_stamp() {
     in_(last_.node);
     --last_.node;
   }
-  in_.context().step = last_.step;
 }
 
 bool EntryDecoder::get_body(std::uint64_t tag, Entry& entry) {
   if ((tag & 3U) == kEventFamily) {
     if (!load_body<Event>(in_, tag >> 2U, entry)) return false;
+    follow_job(in_.context(), std::get<Event>(entry.body));
     const auto* reached = entry.event<event::RarePathReached>();
     return reached == nullptr || !name_of(reached->path).empty();
   }
@@ -172,7 +199,7 @@ bool same_body(const Entry& a, const Entry& b) {
   const auto bytes_of = [](const Entry& entry, format::EntryEncoder& encoder) {
     encoder.reset();
     std::visit([&](const auto& body) { encoder.put(Stamp{}, body); }, entry.body);
-    return encoder.bytes();
+    return encoder.take();
   };
   return bytes_of(a, encoders[0]) == bytes_of(b, encoders[1]);
 }

@@ -12,9 +12,10 @@ class EntryEncoder {
   void put(const Stamp& stamp, const sim::Decision& decision);
   void put(const Stamp& stamp, const Observation& observation);
 
-  /// What has been put since the last `clear`.
-  std::string_view bytes() const { return out_.bytes(); }
-  void clear() { out_.clear(); }
+  /// About how many bytes wait to be taken.
+  std::size_t size() const { return out_.size(); }
+  /// The content of a frame: all that has been put since the last call. Valid until the next `put`.
+  std::string_view take();
   /// Starts again, as if nothing had ever been put.
   void reset();
 
@@ -28,7 +29,10 @@ class EntryEncoder {
 /// Throws Malformed.
 class EntryDecoder {
  public:
-  void open(std::string_view bytes) { in_.open(bytes); }
+  explicit EntryDecoder(std::uint32_t version) : in_(version) {}
+
+  /// Takes the content of a frame, or nothing.
+  void open(std::string_view bytes);
   /// Skips entries of kinds that came after this build. Returns false when the bytes are used up.
   bool get(Entry& entry);
 
@@ -46,6 +50,7 @@ struct Head {
   RunSpec spec{};
 };
 
+// Head and tail are the same in every version so far.
 Bytes encode_head(const RunSpec& spec);
 Head decode_head(std::string_view bytes);
 Outcome decode_tail(std::string_view bytes);

@@ -1,4 +1,4 @@
-// How each kind of field is coded. Every value of every type survives the round trip.
+// How each type of field is coded. Every value of every type survives the round trip.
 #pragma once
 
 #include <bit>
@@ -40,7 +40,10 @@ inline void load(Decoder& in, std::string& text) { text = in.raw(in.varint()); }
 template <typename T>
 void save(Encoder& out, const std::vector<T>& items) {
   out.varint(items.size());
-  for (const T& item : items) out(item);
+  for (const T& item : items) {
+    out(item);
+    out.prepare();
+  }
 }
 template <typename T>
 void load(Decoder& in, std::vector<T>& items) {
@@ -74,75 +77,21 @@ void load(Decoder& in, std::optional<T>& maybe) {
   if (present) in(maybe.emplace());
 }
 
+/// A flag at the very end of a section, left out unless it is set. A sweep's report names its input
+/// by the hash of a RunSpec's bytes, which therefore stay what they were before the flag.
+struct IfSet {
+  bool& value;
+};
+inline void save(Encoder& out, const IfSet& flag) {
+  if (flag.value) out(flag.value);
+}
+inline void load(Decoder& in, IfSet& flag) { in(flag.value); }
+
 // cereal reads an enumeration as any number. This hook, which it calls after each value, checks it.
 template <typename T>
   requires std::is_enum_v<T> && (!std::same_as<T, RarePath>)
 void epilogue(Decoder& /*in*/, const T& value) {
   if (name_of(value).empty()) throw Malformed("an enumerated value is out of range");
-}
-
-/// A timestamp, coded against the one before it.
-struct AsTime {
-  Timestamp& value;
-};
-inline constexpr std::array<Timestamp, 3> kLandmarks = {kMinusInfinity, kPlusInfinity,
-                                                        kGlobalWindowEnd};
-inline constexpr std::uint64_t kPlainTime = 3;  ///< The timestamp follows as it is.
-inline constexpr std::uint64_t kFirstTimeDelta = 4;
-
-inline void save(Encoder& out, const AsTime& time) {
-  for (std::size_t i = 0; i < kLandmarks.size(); ++i) {
-    if (time.value == kLandmarks[i]) return out.varint(i);
-  }
-  const auto before =
-      static_cast<std::uint64_t>(std::exchange(out.context().timestamp, time.value));
-  const std::uint64_t code = zigzag(static_cast<std::uint64_t>(time.value) - before);
-  if (code >> 62U == 0) return out.varint(code + kFirstTimeDelta);
-  out(kPlainTime, time.value);
-}
-inline void load(Decoder& in, AsTime& time) {
-  const std::uint64_t code = in.varint();
-  if (code < kLandmarks.size()) {
-    time.value = kLandmarks[code];
-    return;
-  }
-  Timestamp& last = in.context().timestamp;
-  if (code == kPlainTime) {
-    in(last);
-  } else {
-    last =
-        static_cast<Timestamp>(static_cast<std::uint64_t>(last) + unzigzag(code - kFirstTimeDelta));
-  }
-  time.value = last;
-}
-
-/// A work id: its high half, which tells who made it, and then how far that maker has counted.
-struct AsWork {
-  WorkId& value;
-};
-inline void save(Encoder& out, const AsWork& work) {
-  const auto high = static_cast<std::uint32_t>(work.value >> 32U);
-  const auto low = static_cast<std::uint32_t>(work.value);
-  out(high, static_cast<std::int32_t>(low - std::exchange(out.context().work_for(high), low)));
-}
-inline void load(Decoder& in, AsWork& work) {
-  std::uint32_t high = 0;
-  std::int32_t delta = 0;
-  in(high, delta);
-  std::uint32_t& low = in.context().work_for(high);
-  low += static_cast<std::uint32_t>(delta);
-  work.value = WorkId{high} << 32U | low;
-}
-
-/// A step, coded against that of the entry's stamp.
-struct AsStep {
-  sim::Step& value;
-};
-inline void save(Encoder& out, const AsStep& step) {
-  out.varint(zigzag(step.value - out.context().step));
-}
-inline void load(Decoder& in, AsStep& step) {
-  step.value = in.context().step + unzigzag(in.varint());
 }
 
 }  // namespace lowtide::replay::format

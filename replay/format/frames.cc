@@ -38,11 +38,15 @@ std::uint64_t frame_checksum(std::string_view bytes, std::uint64_t chain) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), chain);
 }
 
+/// So that a file whose version is damaged fails its first checksum.
+std::uint64_t first_chain(std::uint32_t version) { return version - 1; }
+
 }  // namespace
 
-FrameWriter::FrameWriter(ByteSink output)
+FrameWriter::FrameWriter(ByteSink output, std::uint32_t version)
     : output_(std::move(output)),
-      pending_(std::string(kSignature) + little_endian(kFormatVersion, 4)) {
+      pending_(std::string(kSignature) + little_endian(version, 4)),
+      chain_(first_chain(version)) {
   ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_windowLog, kWindowLog);
 }
@@ -68,13 +72,12 @@ void FrameWriter::write(FrameKind kind, std::string_view content) {
 
 void FrameWriter::compress(std::string_view content) {
   ZSTD_inBuffer in{content.data(), content.size(), 0};
+  compressed_.resize(std::max(compressed_.size(), ZSTD_compressBound(content.size())));
   for (std::size_t unflushed = 1; unflushed != 0;) {
-    const std::size_t used = pending_.size();
-    pending_.resize(used + ZSTD_compressBound(content.size()));
-    ZSTD_outBuffer out{pending_.data(), pending_.size(), used};
+    ZSTD_outBuffer out{compressed_.data(), compressed_.size(), 0};
     unflushed = ZSTD_compressStream2(zstd_.get(), &out, &in, ZSTD_e_flush);
     if (ZSTD_isError(unflushed) != 0) throw std::runtime_error(ZSTD_getErrorName(unflushed));
-    pending_.resize(out.pos);
+    pending_.append(compressed_.data(), out.pos);
   }
 }
 
@@ -91,11 +94,12 @@ void FrameReader::check_signature() {
     throw InputError(name_ + ": is not a Lowtide recording (`lowtide run --record` makes one)");
   }
   if (!whole) throw InputError(name_ + ": the recording is cut short before its first frame");
-  const std::uint64_t version = from_little_endian(stored_.substr(kSignature.size()));
-  if (version != kFormatVersion) {
-    throw InputError(fmt::format("{}: has recording format {}, and this build reads format {}",
-                                 name_, version, kFormatVersion));
+  version_ = static_cast<std::uint32_t>(from_little_endian(stored_.substr(kSignature.size())));
+  if (version_ == 0 || version_ > kFormatVersion) {
+    throw InputError(fmt::format("{}: has recording format {}, and this build reads 1 to {}", name_,
+                                 version_, kFormatVersion));
   }
+  chain_ = first_chain(version_);
   stored_.clear();
   next_offset_ = kPreambleBytes;
 }

@@ -16,7 +16,7 @@ enum class FrameKind : std::uint8_t { kHead = 1, kEntries = 2, kTail = 3 };
 
 class FrameWriter {
  public:
-  explicit FrameWriter(ByteSink output);
+  explicit FrameWriter(ByteSink output, std::uint32_t version = kFormatVersion);
   /// Passes the whole frame to the output in one call. Throws InputError if it is too large.
   void write(FrameKind kind, std::string_view content);
 
@@ -26,7 +26,8 @@ class FrameWriter {
   ByteSink output_;
   std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd_{ZSTD_createCCtx(), ZSTD_freeCCtx};
   std::string pending_;
-  std::uint64_t chain_ = 0;
+  std::string compressed_;
+  std::uint64_t chain_;
 };
 
 struct Frame {
@@ -38,6 +39,8 @@ struct Frame {
 class FrameReader {
  public:
   FrameReader(ByteSource source, std::string name);
+  /// Of the format.
+  std::uint32_t version() const { return version_; }
   /// Nothing if no whole frame has arrived yet.
   std::optional<Frame> next();
   /// Where in the file the frame last read, or being read, begins.
@@ -53,6 +56,7 @@ class FrameReader {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd_{ZSTD_createDCtx(), ZSTD_freeDCtx};
   std::string stored_;
   std::string content_;
+  std::uint32_t version_ = 0;
   std::uint64_t offset_ = 0;
   std::uint64_t next_offset_ = 0;
   std::uint64_t chain_ = 0;

@@ -95,7 +95,7 @@ struct RecordingReader::Parts {
 
   std::string name;
   format::FrameReader frames;
-  format::EntryDecoder entries;
+  format::EntryDecoder entries{frames.version()};
   format::JobBounds bounds;
   format::Head head;
   Entry entry;

@@ -1,16 +1,16 @@
 // The fields of everything in a recording, in their order on disk.
 //
-// Append only. A field or an event that format version 1 did not begin with is written plainly,
-// never through AsTime or AsWork: a reader that skips it would lose track of the context.
+// Append only. A field or an event that the present format version did not begin with is written
+// plainly, never through AsTime or AsWork: a reader that skips it would lose track of the context.
 #pragma once
 
-#include "lowtide/replay/format/fields.h"
+#include "lowtide/replay/format/predicted.h"
 
 namespace lowtide::replay::format {
 
 // ---- Shapes that never grow, and so have no length.
 
-void serialize(auto& archive, Place& x) { archive(x.stage, x.shard); }
+void serialize(auto& archive, Place& x) { archive(AsStage{x.stage}, x.shard); }
 void serialize(auto& archive, Window& x) { archive(AsTime{x.start}, AsTime{x.last}, x.tag); }
 void serialize(auto& archive, Pane& x) {
   archive(x.timing, x.first, x.last, x.index, x.nonspeculative_index);
@@ -38,7 +38,7 @@ void serialize(auto& archive, sim::Plan& x) {
 }
 void serialize(auto& archive, RunSpec& x) {
   archive.section(x.input, x.plan, x.drain, x.cancel, x.until, x.workers, x.mode, x.end_timers,
-                  x.retries, x.budget, x.stop_step);
+                  x.retries, x.budget, x.stop_step, IfSet{x.precombine});
 }
 void serialize(auto& archive, Blame& x) { archive.section(x.transform, x.cause, x.detail); }
 void serialize(auto& archive, Outcome& x) {
@@ -77,13 +77,13 @@ void serialize(auto& archive, event::HoldsReported& x) {
   archive.section(x.place, x.epoch, AsTime{x.input_hold}, AsTime{x.output_hold});
 }
 void serialize(auto& archive, event::WatermarkMoved& x) {
-  archive.section(x.stage, x.edge, AsTime{x.value}, x.limit, x.limiter);
+  archive.section(AsStage{x.stage}, x.edge, AsTime{x.value}, x.limit, x.limiter);
 }
 void serialize(auto& archive, event::BundleStarted& x) { archive.section(x.place, x.attempt); }
 void serialize(auto& archive, event::BundleSlept& x) { archive.section(x.place, x.span_us); }
 void serialize(auto& archive, event::BundleCommitted& x) {
-  archive.section(x.place, x.epoch, x.consumed, x.emitted, x.routed, x.output_digest,
-                  x.state_digest);
+  archive.section(x.place, x.epoch, x.consumed, x.emitted, x.routed, AsHash{x.output_digest},
+                  AsHash{x.state_digest});
 }
 void serialize(auto& archive, event::BundleFailed& x) {
   archive.section(x.place, x.failure, x.transform, x.message);
@@ -108,20 +108,20 @@ void serialize(auto& archive, event::TimerSet& x) {
 }
 void serialize(auto& archive, event::TimerEnded& x) { archive.section(AsWork{x.work}, x.end); }
 void serialize(auto& archive, event::SplitQueued& x) {
-  archive.section(AsWork{x.work}, AsWork{x.lineage}, x.place, AsTime{x.hold}, x.delay_us,
-                  x.truncated, x.progress, x.digest, AsWork{x.message});
+  archive.section(AsWork{x.work}, AsLineage{x.lineage}, x.place, AsTime{x.hold}, x.delay_us,
+                  x.truncated, x.progress, AsHash{x.digest}, AsWork{x.message});
 }
 void serialize(auto& archive, event::SplitEnded& x) { archive.section(AsWork{x.work}, x.end); }
 void serialize(auto& archive, event::StateChanged& x) {
   archive.section(x.place, x.key, x.window, x.name, x.empty);
 }
 void serialize(auto& archive, event::PaneFired& x) {
-  archive.section(x.stage, x.key, x.window, x.pane, x.records);
+  archive.section(AsStage{x.stage}, x.key, x.window, x.pane, x.records);
 }
 void serialize(auto& archive, event::RecordsDropped& x) {
   archive.section(x.stage, x.reason, x.records);
 }
-void serialize(auto& archive, event::Published& x) { archive.section(x.stage, x.record); }
+void serialize(auto& archive, event::Published& x) { archive.section(AsStage{x.stage}, x.record); }
 void serialize(auto& archive, event::RarePathReached& x) { archive.section(x.path); }
 
 }  // namespace lowtide::replay::format

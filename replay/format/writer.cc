@@ -56,7 +56,7 @@ struct RecordingWriter::Parts {
       failure = std::current_exception();
     }
   }
-  bool full() const { return entries.bytes().size() >= kUsualFrameBytes; }
+  bool full() const { return entries.size() >= kUsualFrameBytes; }
 
   std::string path;
   ByteSink output;
@@ -112,9 +112,8 @@ void RecordingWriter::end(const Outcome& outcome) {
 }
 
 void RecordingWriter::flush() {
-  if (parts_->entries.bytes().empty()) return;
-  parts_->write(format::FrameKind::kEntries, parts_->entries.bytes());
-  parts_->entries.clear();
+  if (parts_->entries.size() != 0)
+    parts_->write(format::FrameKind::kEntries, parts_->entries.take());
 }
 
 }  // namespace lowtide::replay

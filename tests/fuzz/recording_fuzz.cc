@@ -30,12 +30,13 @@ Bytes in_place_of_frame(std::size_t position, std::string_view content) {
   format::EntryEncoder job;
   job.put({}, sample_job());
   std::array<std::pair<FrameKind, Bytes>, 4> frames = {{{FrameKind::kHead, format::encode_head({})},
-                                                        {FrameKind::kEntries, Bytes(job.bytes())},
+                                                        {FrameKind::kEntries, Bytes(job.take())},
                                                         {FrameKind::kEntries, ""},
                                                         {FrameKind::kTail, encode(Outcome{})}}};
   frames.at(position % frames.size()).second = content;
+  const auto version = static_cast<std::uint32_t>(1 + position / frames.size() % kFormatVersion);
   Bytes bytes;
-  format::FrameWriter writer([&](std::string_view more) { bytes += more; });
+  format::FrameWriter writer([&](std::string_view more) { bytes += more; }, version);
   for (const auto& [kind, inside] : frames) writer.write(kind, inside);
   return bytes;
 }

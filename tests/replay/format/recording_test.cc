@@ -59,9 +59,9 @@ Bytes with_good_checksums(const Frames& frames) {
 }
 
 /// What is read from a recording of the sample's job and then these hand-made entries.
-Reading read_after_job(std::initializer_list<char> entries) {
+Reading read_after_job(std::initializer_list<char> entries, const Bytes& hash_count = Bytes(4, 0)) {
   Frames frames = frames_of(record_in_memory({{{}, Event(sample_job())}}));
-  frames.insert(frames.end() - 1, {FrameKind::kEntries, Bytes(entries)});
+  frames.insert(frames.end() - 1, {FrameKind::kEntries, Bytes(entries) + hash_count});
   return read(with_good_checksums(frames));
 }
 
@@ -87,6 +87,8 @@ TEST(Recording, ASpecAndAnOutcomePassAsBytes) {
   EXPECT_EQ(encode(spec), encode(sample_spec()));
   EXPECT_EQ(spec.plan.faults, sample_spec().plan.faults);
   EXPECT_EQ(spec.mode, Mode::kBatch);
+  EXPECT_FALSE(spec.precombine);
+  EXPECT_TRUE(decode_run_spec(encode(RunSpec{.precombine = true})).precombine);
   EXPECT_EQ(decode_outcome(encode(sample_outcome())).blame.at(0).detail, "two\nlines");
   EXPECT_THROW(decode_outcome(encode(sample_outcome()).substr(0, 20)), InputError);
   EXPECT_THROW(decode_run_spec(""), InputError);
@@ -193,14 +195,19 @@ TEST(Recording, TrustsNoLength) {
   EXPECT_THAT(read_after_job({0, 0, 5, kMore, kMore, kMore, kMore, 15}).error,
               HasSubstr("a list reaches past the end"));
   EXPECT_THAT(read_after_job({0, 0, kMore, kMore, 15}).error, HasSubstr("a length reaches past"));
+  EXPECT_THAT(read_after_job({0}, "").error, HasSubstr("does not count its hashes"));
+  EXPECT_THAT(read_after_job({}, Bytes(4, kMore)).error, HasSubstr("no room for its hashes"));
+  const auto committed = static_cast<char>(4 * Event(event::BundleCommitted{}).index());
+  EXPECT_THAT(read_after_job({committed, 0, 7, 0, 0, 1, 0, 0, 0, 2}).error,
+              HasSubstr("too few hashes"));
 }
 
 TEST(Recording, SaysWhatElseAFileIs) {
   EXPECT_THAT(read("").error, HasSubstr("is empty"));
   EXPECT_THAT(read("pipeline:\n  - a\n").error, HasSubstr("is not a Lowtide recording"));
   Bytes future = record_in_memory({});
-  future[8] = 2;
-  EXPECT_THAT(read(future).error, HasSubstr("has recording format 2"));
+  future[8] = kFormatVersion + 1;
+  EXPECT_THAT(read(future).error, HasSubstr("has recording format 3"));
   EXPECT_THROW(RecordingReader("no-such-file.ltr"), InputError);
   EXPECT_THROW(RecordingReader("tests"), InputError);
 }

@@ -1,6 +1,6 @@
 // A short trace with every kind of entry, and no field at its default.
 //
-// kept/every-entry.ltr holds this very trace as format version 1 first wrote it. Add a field or an
+// kept/*/every-entry.ltr hold this very trace as each format version wrote it. Add a field or an
 // event in a test of its own, not here.
 #pragma once
 

@@ -56,10 +56,20 @@ TEST(Schema, RecordsEveryField) {
   expect_all_fields_recorded(static_cast<Others*>(nullptr));
 }
 
-// The files in kept/ were written once, in format version 1. Never make them again.
+// The files in kept/ were written once, each by a build of its format version. Never make them
+// again.
 
-TEST(KeptRecording, OfEveryKindOfEntryMeansWhatItMeant) {
-  RecordingReader reader("tests/replay/format/kept/every-entry.ltr");
+class KeptRecording : public testing::TestWithParam<std::uint32_t> {
+ protected:
+  static std::string path_of(const std::string& name) {
+    return "tests/replay/format/kept/" + std::to_string(GetParam()) + "/" + name;
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Version, KeptRecording, testing::Range(1U, kFormatVersion + 1),
+                         testing::PrintToStringParamName());
+
+TEST_P(KeptRecording, OfEveryKindOfEntryMeansWhatItMeant) {
+  RecordingReader reader(path_of("every-entry.ltr"));
   EXPECT_EQ(reader.engine_revision(), 1U);
   EXPECT_EQ(encode(reader.spec()), encode(sample_spec()));
   for (const Entry& expected : sample_entries()) {
@@ -71,8 +81,8 @@ TEST(KeptRecording, OfEveryKindOfEntryMeansWhatItMeant) {
   EXPECT_EQ(encode(reader.outcome().value_or(Outcome{})), encode(sample_outcome()));
 }
 
-TEST(KeptRecording, OfAHangOpensToItsEnd) {
-  RecordingReader reader("tests/replay/format/kept/leaked-hold.ltr");
+TEST_P(KeptRecording, OfAHangOpensToItsEnd) {
+  RecordingReader reader(path_of("leaked-hold.ltr"));
   int entries = 0;
   while (reader.next() != nullptr) ++entries;
   EXPECT_EQ(entries, 468);
@@ -82,7 +92,7 @@ TEST(KeptRecording, OfAHangOpensToItsEnd) {
   EXPECT_EQ(outcome.blame.at(0).cause, "leaked-hold");
 }
 
-TEST(KeptRecording, OfAnotherEngineRevisionIsReadButNotReplayedStrictly) {
+TEST(Recording, OfAnotherEngineRevisionIsReadButNotReplayedStrictly) {
   Bytes head = format::encode_head({});
   head[1] = static_cast<char>(kEngineRevision + 1);  // It follows the section's length.
   Bytes bytes;
