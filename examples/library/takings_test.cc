@@ -2,6 +2,7 @@
 #include "takings.h"
 
 #include "lowtide/tools/library/gtest.h"
+#include "meter.h"
 
 using lowtide::tools::passes_seeds;
 
@@ -11,4 +12,8 @@ TEST(Takings, ATotalInTheEngineSurvivesFaults) {
 
 TEST(Takings, ATotalInMemoryDoesNot) {
   EXPECT_FALSE(passes_seeds(takings::add_in_memory, {.seeds = 200}));
+}
+
+TEST(Meter, ACarefulReaderSurvivesStalePages) {
+  EXPECT_TRUE(passes_seeds(meter::read_carefully, {.seeds = 200}));
 }

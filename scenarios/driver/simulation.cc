@@ -10,6 +10,7 @@
 #include "lowtide/replay/digest.h"
 #include "lowtide/replay/verdict/judge.h"
 #include "lowtide/scenarios/driver/job_faults.h"
+#include "lowtide/scenarios/driver/own_checkers.h"
 
 namespace lowtide::scenarios {
 namespace {
@@ -74,7 +75,8 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     judge->event(now, event);
     collect(event);
     follow_stretch();
-    if (judge->urgent() || rescale_to) world.stop();
+    if (!objection && !checkers.empty()) objection = consult(checkers, now, event);
+    if (judge->urgent() || rescale_to || objection) world.stop();
   }
 
   void collect(const Event& event) {
@@ -201,6 +203,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     published.clear();
     orders.clear();
     rescale_to.reset();
+    objection.reset();
     idle_waits = 0;
   }
 
@@ -211,6 +214,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   std::vector<replay::Blame> losses;
   sim::World world;
   std::optional<JobFaults> faults;
+  std::vector<Checker> checkers;
 
   // Of the current job. There is a judge exactly while it runs.
   std::optional<Job> job;
@@ -218,6 +222,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   std::vector<PendingOrder> orders;
   std::optional<std::uint32_t> rescale_to;
   std::vector<event::Published> published;
+  std::optional<replay::Ruling> objection;  ///< Of one of `checkers`.
   std::optional<JobResult> result;
   sim::Step reviewed_step = 0;
   Micros stretch_us = 0;
@@ -231,7 +236,11 @@ Simulation::Simulation(const replay::RunSpec& spec, replay::TraceSink* sink)
 
 Simulation::~Simulation() = default;
 
+const replay::RunSpec& Simulation::spec() const { return parts_->spec; }
+
 sim::World& Simulation::world() { return parts_->world; }
+
+void Simulation::add_checker(Checker checker) { parts_->checkers.push_back(std::move(checker)); }
 
 void Simulation::start(Graph graph, JobOptions options, const NodeWrapper& wrapper,
                        bool fixed_end_timers) {
@@ -259,7 +268,7 @@ void Simulation::start(Graph graph, JobOptions options, const NodeWrapper& wrapp
 std::optional<JobResult> Simulation::run(Micros span_us) {
   Parts& parts = *parts_;
   const Micros until_us = after(parts.world.elapsed_us(), span_us);
-  while (parts.judge) {
+  while (parts.judge && !parts.objection) {
     if (parts.spec.stop_step && parts.world.step() >= *parts.spec.stop_step) {
       parts.conclude(
           {.evidence = {fmt::format("stopped at step {}, as asked", parts.world.step())}});
@@ -267,12 +276,14 @@ std::optional<JobResult> Simulation::run(Micros span_us) {
     }
     parts.give_due_orders();
     const sim::Halt halt = parts.advance(until_us);
+    if (parts.objection) break;
     // A caller that takes control back may yet drain or cancel a job that is idle.
     const bool idle = halt == sim::Halt::kIdle && parts.orders.empty();
     if (idle && until_us != kForever && ++parts.idle_waits < kMostIdleWaits) break;
     parts.review(halt);
     if (parts.world.elapsed_us() >= until_us) break;
   }
+  if (parts.objection) parts.conclude(std::move(*parts.objection));
   return parts.result;
 }
 

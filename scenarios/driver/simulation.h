@@ -17,6 +17,10 @@ inline constexpr std::uint32_t kSpareWorkers = 2;
 using NodeWrapper = std::function<void(Runtime&, EventSink&,
                                        const std::function<void(Runtime&, EventSink&)>& main)>;
 
+/// An invariant of one's own. It sees each event, the last of a job being the JobChanged that ends
+/// it, and returns whom to blame if the event breaks the invariant. It must not block.
+using Checker = std::function<std::optional<replay::Blame>(const replay::Stamp&, const Event&)>;
+
 struct JobResult {
   /// kOk if the job ended DONE, DRAINED, REACHED or CANCELLED and broke no invariant.
   replay::Verdict verdict = replay::Verdict::kInconclusive;
@@ -33,7 +37,12 @@ class Simulation {
   Simulation(const replay::RunSpec& spec, replay::TraceSink* sink);
   ~Simulation();
 
+  const replay::RunSpec& spec() const;
   sim::World& world();
+
+  /// It watches the rest of the run. Once it returns a blame or throws, the job ends with that
+  /// step, and the verdict is kWrong.
+  void add_checker(Checker checker);
 
   /// Starts a job, with the spec's overrides applied to `options`. Throws InputError.
   /// A run that draws choices varies `options.end_timers` if it is left at its default, unless the

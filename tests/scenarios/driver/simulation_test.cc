@@ -54,6 +54,48 @@ TEST(Simulation, ADrawnRunIsRepeatedByItsDecisionsAloneEvenIfItHangs) {
   }
 }
 
+replay::Outcome checked(Checker checker) {
+  Simulation simulation({}, nullptr);
+  simulation.add_checker(std::move(checker));
+  simulation.start(harness::graph_of({numbers(12, 2, kSecond), count_by_key(0)}), {.workers = 2});
+  simulation.run();
+  return simulation.finish();
+}
+
+TEST(Simulation, AUsersCheckerEndsTheJobAtTheStepToWhichItObjects) {
+  using Objection = std::optional<replay::Blame>;
+  const replay::Outcome whole =
+      checked([](const replay::Stamp&, const Event&) { return Objection(); });
+  EXPECT_EQ(whole.verdict, Verdict::kOk);
+
+  sim::Step objected = 0;
+  const replay::Outcome cut = checked([&](const replay::Stamp& now, const Event& event) {
+    if (!std::holds_alternative<event::BundleCommitted>(event)) return Objection();
+    objected = now.step;
+    return Objection({"Numbers", "too-eager"});
+  });
+  EXPECT_EQ(cut.verdict, Verdict::kWrong);
+  EXPECT_EQ(cut.blame.at(0).cause, "too-eager");
+  EXPECT_EQ(cut.steps, objected);
+  EXPECT_LT(cut.steps, whole.steps);
+}
+
+TEST(Simulation, AUsersCheckerSeesTheFirstEventAndTheLastAndMayThrow) {
+  const replay::Outcome first =
+      checked([](const replay::Stamp&, const Event&) { return replay::Blame{.cause = "at-once"}; });
+  EXPECT_EQ(first.verdict, Verdict::kWrong);
+  EXPECT_EQ(first.steps, 0U);
+
+  const replay::Outcome last = checked([](const replay::Stamp&, const Event& event) {
+    const auto* changed = std::get_if<event::JobChanged>(&event);
+    if (changed != nullptr && has_ended(changed->state)) throw std::runtime_error("too few");
+    return std::nullopt;
+  });
+  EXPECT_EQ(last.verdict, Verdict::kWrong);
+  EXPECT_EQ(last.state, JobState::kDone);
+  EXPECT_EQ(last.blame.at(0).detail, "too few");
+}
+
 TEST(Simulation, TheDigestFollowsTheOutputAndNotHowTheRunIsCut) {
   const auto digest = [](int count, Micros slice_us) {
     return play({numbers(count, 20, kSecond)}, {}, nullptr, slice_us).digest;
