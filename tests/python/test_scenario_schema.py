@@ -1,4 +1,4 @@
-"""`lowtide init`, and its JSON Schema as an independent validator sees it."""
+"""`lowtide init` and `catalogue`, and the JSON Schema as an independent validator sees it."""
 
 import json
 import subprocess
@@ -57,3 +57,11 @@ def test_the_first_scenario_runs_hangs_as_it_says_and_is_not_overwritten(tmp_pat
     first.write_text(first.read_text().replace("finishes: true", "finishes: false"))
     assert lowtide(tmp_path, "init") == 2
     assert lowtide(tmp_path, "run", "scenario.yaml") == 3
+
+
+def test_the_catalogue_command_lists_what_can_be_run(tmp_path):
+    command = [sys.executable, "-m", "lowtide", "catalogue", "--json"]
+    listed = json.loads(subprocess.run(command, capture_output=True, timeout=60).stdout)
+    assert [Path(each["path"]) for each in listed["scenarios"]] == SCENARIOS
+    assert all(each["description"] for each in listed["scenarios"])
+    assert lowtide(tmp_path, "run", f"{listed['folder']}/bounded-never-ends.yaml") == 3

@@ -5,6 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "lowtide/scenarios/yaml/node.h"
+
 namespace lowtide::tools {
 namespace {
 
@@ -65,6 +67,25 @@ void check_command_name(const std::string& word, const Subcommands& commands) {
   throw InputError(fmt::format("'{}' is not a command; the commands are {}", word, names));
 }
 
+/// What to say of a word that `command` does not take.
+std::string stray_word_message(const CLI::App& app, const CLI::App& command, std::string word) {
+  if (!word.starts_with("--")) {
+    return fmt::format("{} did not expect '{}'", command.get_name(), word);
+  }
+  word.resize(std::min(word.find('='), word.size()));
+  const std::string refusal = fmt::format("{} has no option {}", command.get_name(), word);
+  for (const CLI::App* other : app.get_subcommands({})) {
+    if (other->get_group().empty() || other->get_option_no_throw(word) == nullptr) continue;
+    return fmt::format("{}, which belongs to {}", refusal, other->get_name());
+  }
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options()) names.push_back(option->get_name());
+  const std::string_view meant = scenarios::yaml::nearest(word, {names.begin(), names.end()});
+  if (!meant.empty()) return fmt::format("{}; did you mean {}?", refusal, meant);
+  const bool runs_input = command.get_option_no_throw("--drain-at") != nullptr;
+  return refusal + (runs_input ? "; an input's own arguments follow --" : "");
+}
+
 }  // namespace
 
 Parsed parse_words(const std::vector<std::string>& words, const Subcommands& commands) {
@@ -92,7 +113,12 @@ Parsed parse_words(const std::vector<std::string>& words, const Subcommands& com
     return {.answer = app.version() + "\n"};
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    throw InputError(fmt::format("{} (see lowtide {}--help)", error.what(),
+    const bool stray = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
+                       !chosen.empty() && !chosen.front()->remaining().empty();
+    const std::string cause =
+        stray ? stray_word_message(app, *chosen.front(), chosen.front()->remaining().front())
+              : error.what();
+    throw InputError(fmt::format("{} (see lowtide {}--help)", cause,
                                  chosen.empty() ? "" : chosen.front()->get_name() + " "));
   }
 

@@ -1,4 +1,6 @@
 // `lowtide view`: a recording as a page, or as a Perfetto trace. It runs nothing.
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "lowtide/engine/events/errors.h"
@@ -44,6 +46,10 @@ class ViewCommand : public Subcommand {
     timeline.finish();
     if (timeline.jobs().empty()) throw InputError(path_ + ": no job was started in this recording");
 
+    if (!reader.outcome()) {
+      console.warn(fmt::format("{}: the recording stops at step {}, before the run's end", path_,
+                               reader.last_stamp().step));
+    }
     Json result = reader.outcome() ? outcome_json(*reader.outcome()) : verdictless_json();
     const auto write = [&](const char* what, const std::string& path, const std::string& content) {
       write_output(path, content, inputs);

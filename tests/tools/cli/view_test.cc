@@ -121,7 +121,9 @@ faults: {script: [{kind: bundle-failure-after, at: 3s}]}
 TEST_F(Viewing, ShowsWhatThereIsOfARecordingThatStopsShort) {
   const std::string recording = read("stuck.ltr");
   write("cut.ltr", recording.substr(0, recording.size() - 1));
-  ASSERT_EQ(lowtide({"view", "cut.ltr"}).code, 0);
+  const Printed printed = lowtide({"view", "cut.ltr"});
+  ASSERT_EQ(printed.code, 0);
+  EXPECT_THAT(printed.err, HasSubstr("before the run's end"));
   EXPECT_THAT(read("cut.html"), HasSubstr(R"("outcome":null)"));
 }
 

@@ -1,0 +1,71 @@
+// `lowtide catalogue`: the scenarios that come with Lowtide, wherever it is installed.
+#include <dlfcn.h>
+
+#include <filesystem>
+
+#include "lowtide/engine/sources/text_file.h"
+#include "lowtide/scenarios/yaml/format.h"
+#include "lowtide/tools/cli/subcommand.h"
+#include "lowtide/tools/cli/summary.h"
+
+namespace lowtide::tools {
+namespace {
+
+/// It lies beside the Python module or a program that is not installed, and else under `share`.
+std::filesystem::path catalogue_folder() {
+  Dl_info module{};
+  const bool in_module = dladdr(reinterpret_cast<void*>(&catalogue_folder), &module) != 0 &&
+                         std::string_view(module.dli_fname).ends_with(".so");
+  const std::filesystem::path binary =
+      std::filesystem::canonical(in_module ? module.dli_fname : "/proc/self/exe");
+  for (const char* place : {"catalogue", "../share/lowtide/catalogue"}) {
+    const std::filesystem::path folder = binary.parent_path() / place;
+    if (is_directory(folder)) return canonical(folder);
+  }
+  throw InputError("no catalogue is installed with " + binary.string());
+}
+
+class CatalogueCommand : public Subcommand {
+ public:
+  Help help() const override {
+    return {"catalogue",
+            "List the scenarios that come with Lowtide",
+            {"lowtide catalogue", "lowtide run \"$(lowtide catalogue --folder)/drain.yaml\""}};
+  }
+
+  void declare(Syntax& syntax) override {
+    syntax.flag("--folder", only_folder_, "Print only the folder that holds them");
+  }
+
+  ExitCode execute(Console& console, const Frontends& /*frontends*/) override {
+    const std::filesystem::path folder = catalogue_folder();
+    std::vector<std::filesystem::path> paths;
+    for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
+      if (file.path().extension() == ".yaml") paths.push_back(file.path());
+    }
+    std::ranges::sort(paths);
+
+    Text text = Text().line(folder.string());
+    Json listed = Json::array();
+    for (const std::filesystem::path& path : paths) {
+      const std::string description =
+          scenarios::read_scenario({.path = path, .text = read_file(path)}).description;
+      listed.push(Json::object().set("path", path.string()).set("description", description));
+      if (only_folder_) continue;
+      text.add("  ").line(path.lexically_relative(folder).string(), Style::kStrong);
+      text.add("      ").line(description.substr(0, description.find_last_not_of('\n') + 1));
+    }
+    console.print(text);
+    console.result(verdictless_json().set("folder", folder.string()).set("scenarios", listed));
+    return ExitCode::kOk;
+  }
+
+ private:
+  bool only_folder_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> catalogue_command() { return std::make_unique<CatalogueCommand>(); }
+
+}  // namespace lowtide::tools
