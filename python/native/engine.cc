@@ -164,6 +164,7 @@ void bind_simulation(nb::module_& module) {
       .def("drain", &Simulation::drain)
       .def("cancel", &Simulation::cancel)
       .def("note", &Simulation::note)
+      .def("precombines", [](const Simulation& self) { return self.spec().precombine; })
       .def("elapsed_us", [](Simulation& self) { return self.world().elapsed_us(); })
       .def("verdict", [](Simulation& self) { return replay::name_of(self.outcome().verdict); })
       .def("blame",

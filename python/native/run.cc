@@ -93,6 +93,7 @@ void make_spec(replay::RunSpec* spec, std::uint64_t seed, bool faults, std::opti
   new (spec) replay::RunSpec(
       options.applied_to({.input = {.kind = kProgramKind}, .plan = {.start_us = start_us}}));
   spec->plan.draw_choices = vary.value_or(faults);
+  spec->precombine = !spec->plan.draw_choices;
 }
 
 void bind_spec(nb::module_& module) {

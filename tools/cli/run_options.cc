@@ -90,6 +90,7 @@ replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
     plan.draw_faults = plan.draw_choices = true;
     plan.scheduling = scheduler_of_seed(plan.seed);
   }
+  spec.precombine = spec.input.kind == "beam" && !plan.draw_choices;
   plan.scheduling = scheduler.value_or(plan.scheduling);
   if (drain) spec.drain = drain;
   if (cancel) spec.cancel = cancel;

@@ -60,15 +60,17 @@ class Stage:
         return self.operations[0].label if self.operations else self.head.label
 
 
-def fuse(program: Program, choose: Chooser) -> list[Stage]:
+def fuse(program: Program, choose: Chooser, precombine: bool) -> list[Stage]:
     fuser = _Fuser(program, choose)
     for step in program.steps:
-        if isinstance(step, Combine):
-            way = choose("combiner-lifting", len(fuser.stages), len(step.ways))
-            for part in step.ways[way]:
-                fuser.add(part)
+        if not isinstance(step, Combine):
+            parts = [step]
+        elif precombine and step.may_precombine:
+            parts = step.ways[-1]
         else:
-            fuser.add(step)
+            parts = step.ways[choose("combiner-lifting", len(fuser.stages), len(step.ways))]
+        for part in parts:
+            fuser.add(part)
     return fuser.stages
 
 

@@ -71,6 +71,8 @@ class Combine:
     """A CombinePerKey: several ways to the same output. The first is not lifted."""
 
     ways: list[list[Step]]
+    #: Whether the last way combines each bundle before the shuffle.
+    may_precombine: bool
 
 
 class Program:

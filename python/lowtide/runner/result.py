@@ -38,7 +38,7 @@ class LowtideResult(PipelineResult):
         self, simulation: Simulation, program: Program, clock_offset_us: Callable[[], int]
     ) -> None:
         super().__init__(PipelineState.RUNNING)
-        stages = fusion.fuse(program, simulation.choose)
+        stages = fusion.fuse(program, simulation.choose, simulation.precombines())
         if any(stage.head.role is Role.SCRIPT for stage in stages):
             clock_offset_us = int  # The script sets the clock, and so the offset is 0.
         self._simulation = simulation

@@ -223,9 +223,10 @@ class _Translator:
         for part in unlifted:
             part.label, part.attached = label, True
         ways = [unlifted, lifted(_COMBINING.COMBINE_PER_KEY_CONVERT_TO_ACCUMULATORS.urn)]
-        if windowing.allows_precombining(strategy_of(self.descriptor, pairs)):
+        may_precombine = windowing.allows_precombining(strategy_of(self.descriptor, pairs))
+        if may_precombine:
             ways.append(lifted(_COMBINING.COMBINE_PER_KEY_PRECOMBINE.urn))
-        return Combine(ways)
+        return Combine(ways, may_precombine)
 
     def _operation(self, label: str, spec: Any, source: str, result: str) -> Step:
         transform_id = f"{result}/{spec.urn}"

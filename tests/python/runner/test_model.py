@@ -107,6 +107,16 @@ def test_a_sound_combiner_survives_lifting_and_any_merge_tree():
     always_passes(sums(Total(), 15), seeds=20)
 
 
+class MergesOne(Total):
+    def merge_accumulators(self, totals):
+        (total,) = totals
+        return -total
+
+
+def test_a_plain_run_combines_each_bundle_before_the_shuffle():
+    passes(sums(MergesOne(), -15))
+
+
 @pytest.mark.parametrize(("combine_fn", "expected"), [(MergesOnlyTwo(), 15), (StartsAtOne(), 16)])
 def test_an_unsound_combiner_is_caught(combine_fn, expected):
     only_some_seeds_fail(sums(combine_fn, expected))
