@@ -8,6 +8,7 @@ from __future__ import annotations
 import importlib.metadata
 import random
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from measure import ROOT, Bench, Command, duration, print_head, print_row
@@ -33,6 +34,7 @@ def compare_beam(bench: Bench) -> None:
     def rerun(times: int) -> Command:
         return [sys.executable, SMALL_PROGRAM, PEER, "--repeat", times]
 
+    bench = replace(bench, rounds=min(bench.rounds, 3))
     beam = importlib.metadata.distribution("apache-beam")
     print_head("work", "Lowtide", f"FnApiRunner {beam.version}", "peer / Lowtide", "target")
 

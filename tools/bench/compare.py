@@ -26,7 +26,9 @@ TABLES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="a release build folder")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each command")
+    parser.add_argument(
+        "--rounds", type=int, default=7, help="runs of each command; of slow ones, 3 at most"
+    )
     parser.add_argument(
         "--only", action="append", choices=TABLES, help="one table; may be repeated"
     )
@@ -35,7 +37,7 @@ def main() -> None:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{os.cpu_count()} cores of {processor[1] if processor else 'an unknown processor'}")
     print(output_of(["c++", "--version"]).splitlines()[0])
-    print(f"Medians of {arguments.rounds} interleaved runs; CPU time, but for cores and Beam.")
+    print(f"The fastest of {arguments.rounds} interleaved runs; CPU time, but for cores and Beam.")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build.resolve(), Path(scratch), arguments.rounds)
         for name in arguments.only or TABLES:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 
 from measure import Bench, Command, duration, print_head, print_row
 from throughput import STREAM
@@ -53,9 +54,10 @@ def measure_growth(bench: Bench) -> None:
         ("recorded seconds", 36_000, 360_000, stream),
         ("seeds", 100_000, 1_000_000, seeds),
     ]
+    briefly = replace(bench, rounds=min(bench.rounds, 3))
     print_head("dimension", "from, to", "CPU time", "times", "peak memory", "times")
     for name, few, many, command in dimensions:
-        small, large = bench.costs(command(few), command(many))
+        small, large = briefly.costs(command(few), command(many))
         print_row(
             name,
             f"{few:,}, {many:,}",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import statistics
 import subprocess
 import tempfile
 import time
@@ -38,13 +37,13 @@ class Bench:
         return [self.lowtide, "sweep", scenario, *options]
 
     def costs(self, *commands: Command) -> list[Cost]:
-        """The median cost of each. They take turns, so that a drifting machine slows all alike."""
+        """The least cost of each, as other work on a machine only ever adds. They take turns."""
         rounds = [[run(command) for command in commands] for _ in range(self.rounds)]
         return [
             Cost(
-                statistics.median(cost.cpu_s for cost in each),
-                statistics.median(cost.wall_s for cost in each),
-                statistics.median(cost.peak_mb for cost in each),
+                min(cost.cpu_s for cost in each),
+                min(cost.wall_s for cost in each),
+                min(cost.peak_mb for cost in each),
             )
             for each in zip(*rounds, strict=True)
         ]

@@ -12,7 +12,7 @@ STREAM = ROOT / "tools/bench/scenarios/stream.yaml"
 
 def measure_throughput(bench: Bench) -> None:
     print_head("work", "measured", "target")
-    seeds = 5000
+    seeds = 3000
     one, two = bench.costs(bench.sweep(SMALL, seeds), bench.sweep(SMALL, seeds, jobs=2))
     print_row(
         "4 workers, 5 stages, 100 records, with faults and checkers",
