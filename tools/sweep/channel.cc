@@ -45,7 +45,7 @@ void Channel::send(std::string_view message) const {
 }
 
 bool Channel::fill() {
-  std::array<char, 16384> buffer;
+  std::array<char, 65536> buffer;
   const ssize_t size = read(fd_, buffer.data(), buffer.size());
   if (size > 0) arrived_.append(buffer.data(), size);
   return size > 0 || (size < 0 && errno == EINTR);

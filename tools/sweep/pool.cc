@@ -4,10 +4,14 @@
 #include <poll.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <chrono>
 #include <deque>
 #include <map>
 #include <set>
+#include <sstream>
+#include <thread>
+#include <utility>
 #include <vector>
 
 #include "lowtide/tools/sweep/child.h"
@@ -17,16 +21,20 @@ namespace {
 
 /// How far the work may run ahead of the slowest piece. It bounds the memory for waiting replies.
 constexpr std::uint64_t kMostAhead = 4096;
-/// A process whose pieces are quick is dealt several, so that it never waits for the next.
-constexpr std::size_t kQuickHand = 8;
-constexpr std::chrono::milliseconds kQuickPiece(20);
+/// A process whose pieces are quick is dealt this much work at once, so that it never waits for the
+/// next. The dealer then takes naps, and leaves the cores to the work.
+constexpr std::chrono::milliseconds kHandLasts(40);
+constexpr std::chrono::milliseconds kNap(5);
+constexpr std::size_t kLargeHand = 16;
+constexpr std::size_t kLargestHand = 256;
 constexpr int kPollMs = 100;
 
 void serve_batch(const Batch& batch, Channel& channel) {
   redirect_output("/dev/null");
   while (channel.fill()) {
-    while (const std::optional<Bytes> index = channel.take()) {
-      channel.send(batch.work(std::stoull(*index)));
+    while (const std::optional<Bytes> dealt = channel.take()) {
+      std::istringstream indices(*dealt);
+      for (std::uint64_t index = 0; indices >> index;) channel.send(batch.work(index));
     }
   }
 }
@@ -61,18 +69,23 @@ class Pool {
   }
 
   void deal(Hand& hand) {
+    std::string dealt;
     while (hand.indices.size() < hand.size) {
       const std::optional<std::uint64_t> index = next_index();
-      if (!index) return;
-      if (!hand.child) {
-        hand.child = std::make_unique<Child>([this](Channel& end) { serve_batch(batch_, end); });
-      }
+      if (!index) break;
       hand.indices.push_back(*index);
-      hand.child->channel().send(std::to_string(*index));
+      dealt += std::to_string(*index) + ' ';
     }
+    if (dealt.empty()) return;
+    if (!hand.child) {
+      hand.child = std::make_unique<Child>([this](Channel& end) { serve_batch(batch_, end); });
+    }
+    hand.child->channel().send(dealt);
   }
 
   void wait_for_replies() {
+    const auto large = [](const Hand& hand) { return hand.indices.size() >= kLargeHand; };
+    if (std::ranges::all_of(hands_, large)) std::this_thread::sleep_for(kNap);
     std::vector<pollfd> fds;
     for (Hand& hand : hands_)
       fds.push_back({hand.child ? hand.child->channel().fd() : -1, POLLIN, 0});
@@ -89,13 +102,16 @@ class Pool {
 
   bool collect(Hand& hand) {
     const bool open = hand.child->channel().fill();
-    while (std::optional<Bytes> bytes = hand.child->channel().take()) {
+    std::int64_t count = 0;
+    for (; std::optional<Bytes> bytes = hand.child->channel().take(); ++count) {
       replies_[hand.indices.front()] = {.bytes = std::move(*bytes)};
       hand.indices.pop_front();
-      const auto now = std::chrono::steady_clock::now();
-      hand.size = now - hand.last_reply < kQuickPiece ? kQuickHand : 1;
-      hand.last_reply = now;
     }
+    if (count == 0) return open;
+    const auto now = std::chrono::steady_clock::now();
+    const auto spent = now - std::exchange(hand.last_reply, now) + std::chrono::microseconds(1);
+    const auto fits = static_cast<std::size_t>(count * kHandLasts / spent);
+    hand.size = std::clamp<std::size_t>(fits, 1, std::min(2 * hand.size, kLargestHand));
     return open;
   }
 
