@@ -6,4 +6,4 @@ lowtide_part(sim)
 target_compile_options(lowtide_sim PRIVATE $<$<CONFIG:Release>:-O3>)
 target_link_libraries(lowtide_sim
   PUBLIC lowtide::seam
-  PRIVATE absl::btree absl::flat_hash_map Boost::fiber Boost::context)
+  PRIVATE absl::any_invocable absl::btree absl::flat_hash_map Boost::fiber Boost::context)

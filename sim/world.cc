@@ -36,7 +36,8 @@ struct World::Parts {
     }
   }
 
-  void between_steps(NodeId last) {
+  /// Returns whether it may have anything to do after a later step.
+  bool between_steps(NodeId last) {
     if (plan.branch && progress.step >= plan.branch->step) take_branch();
     if (injector.armed() && in_service(last)) {
       for (const Kind kind : kNodeKinds) {
@@ -47,6 +48,7 @@ struct World::Parts {
     while (!by_step.empty() && by_step.begin()->first <= static_cast<std::int64_t>(progress.step)) {
       keep(*by_step.extract(by_step.begin()).mapped());
     }
+    return plan.branch || injector.armed() || !by_step.empty();
   }
 
   void take_branch() {
@@ -94,7 +96,7 @@ struct World::Parts {
   Progress progress;
   Injector injector{plan, progress};
   Chooser chooser{plan, progress};
-  Kernel kernel{plan, progress, [this](NodeId last) { between_steps(last); }};
+  Kernel kernel{plan, progress, [this](NodeId last) { return between_steps(last); }};
   Network network{progress, kernel.timers(), injector,
                   [this](NodeId to, Envelope envelope) { deliver(to, std::move(envelope)); }};
   Storage storage{progress, kernel, injector};

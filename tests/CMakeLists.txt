@@ -1,3 +1,4 @@
+find_package(absl REQUIRED)
 find_package(GTest REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -14,7 +15,7 @@ foreach(source IN LISTS sources)
     target_compile_options(${target} PRIVATE -O0)  # The time goes into compiling them.
     target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
     if(folder MATCHES "^sim")
-      target_link_libraries(${target} PRIVATE lowtide::sim)
+      target_link_libraries(${target} PRIVATE lowtide::sim absl::any_invocable)
     elseif(folder STREQUAL "engine/real")
       target_link_libraries(${target} PRIVATE lowtide::engine)
     elseif(folder MATCHES "^tools")

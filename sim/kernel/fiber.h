@@ -4,8 +4,9 @@
 // takes a turn in every round, and at the thread's exit waits for ever for a fiber that is parked.
 #pragma once
 
+#include <absl/functional/any_invocable.h>
+
 #include <cstddef>
-#include <functional>
 #include <memory>
 
 namespace boost::fibers {
@@ -39,7 +40,7 @@ class Stack {
 class Fiber : public Stack {
  public:
   /// Returns the stack to switch to once it is done.
-  using Body = std::function<Stack&()>;
+  using Body = absl::AnyInvocable<Stack&()>;
 
   /// A fiber that will run `body` when it is next switched to.
   static std::unique_ptr<Fiber> acquire(Body body);

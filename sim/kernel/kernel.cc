@@ -15,7 +15,7 @@ Task& Kernel::start(std::uint32_t id, NodeId node, std::function<void()>&& body)
   task.blocked = task.frozen = task.halted = false;
   task.id = id;
   task.node = node;
-  task.body = std::move(body);
+  task.body.swap(body);
   ready_.add(task);
   return task;
 }
@@ -148,7 +148,7 @@ Task* Kernel::begin_step() {
   for (;;) {
     halt_ = limit_reached();
     if (halt_) return nullptr;
-    if (const auto node = std::exchange(last_node_, std::nullopt)) between_steps_(*node);
+    if (tells_ && last_node_) tells_ = between_steps_(*std::exchange(last_node_, std::nullopt));
     timers_.fire_until(progress_.elapsed_us);
     if (!halted_.empty()) return nullptr;
     if (!ready_.empty()) break;

@@ -13,8 +13,9 @@ namespace lowtide::sim {
 
 class Kernel {
  public:
-  /// Called once before each step is picked, with the node that ran the last one, if any.
-  using BetweenSteps = std::function<void(NodeId)>;
+  /// Called once before each step is picked, with the node that ran the last one, if any, until it
+  /// returns false.
+  using BetweenSteps = std::function<bool(NodeId)>;
 
   Kernel(const Plan& plan, Progress& progress, BetweenSteps between_steps);
 
@@ -65,6 +66,7 @@ class Kernel {
 
   Progress& progress_;
   BetweenSteps between_steps_;
+  bool tells_ = true;  ///< Whether it still wants to be called.
   Timers timers_;
   using ManyToABlock = boost::container::deque_options_t<boost::container::block_size<32>>;
   boost::container::deque<Task, void, ManyToABlock> tasks_;

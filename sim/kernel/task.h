@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/intrusive/list.hpp>
+#include <functional>
 
 #include "lowtide/sim/kernel/fiber.h"
 #include "lowtide/sim/kernel/timers.h"
@@ -19,7 +20,7 @@ struct Task {
   NodeId node = 0;
   std::function<void()> body;
   std::unique_ptr<Fiber> fiber;  ///< From its first step on.
-  Timers::Handle alarm;
+  Timers::Handle alarm = 0;
 
   bool blocked = false;
   bool frozen = false;

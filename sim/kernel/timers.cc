@@ -1,37 +1,51 @@
 #include "lowtide/sim/kernel/timers.h"
 
+#include <algorithm>
+#include <stdexcept>
+
 namespace lowtide::sim {
 
+void Timers::add_slot() {
+  if (slots_.size() == kLastSlot || last_serial_ == kLastSerial) {
+    throw std::length_error("the simulator has too many timers");
+  }
+  slots_.push_back({slots_.size() + 1});
+}
+
 void Timers::pop() {
+  Key* const heap = heap_.data();
   const std::size_t last = heap_.size() - 1;
   std::size_t hole = 0;
-  for (std::size_t child = 1; child < last; child = 2 * hole + 1) {
-    child += static_cast<std::size_t>(FiresLater{}(heap_[child], heap_[child + 1]));
-    if (child == last) break;
-    heap_[hole] = heap_[child];
+  for (std::size_t child = 1; child + 1 < last; child = 2 * hole + 1) {
+    child += static_cast<std::size_t>(heap[child + 1] < heap[child]);
+    heap[hole] = heap[child];
     hole = child;
   }
-  rise(hole, heap_[last]);
+  if (2 * hole + 2 == last) {  // An only child.
+    heap[hole] = heap[last - 1];
+    hole = last - 1;
+  }
+  rise(hole, heap[last]);
   heap_.pop_back();
 }
 
-std::function<void()> Timers::remove(Handle handle) {
-  Slot& slot = slots_[handle.slot];
-  slot.serial = 0;
-  free_slots_.push_back(handle.slot);
+void Timers::sweep_out_cancelled() {
+  std::erase_if(heap_, [this](Key key) { return !is_set(static_cast<Handle>(key)); });
+  std::make_heap(heap_.begin(), heap_.end(), std::greater{});
+}
 
-  constexpr std::size_t kSpareEntries = 16;
-  if (heap_.size() > 2 * (slots_.size() - free_slots_.size()) + kSpareEntries) {
-    std::erase_if(heap_, [this](const Entry& entry) { return !is_set(entry.handle); });
-    std::make_heap(heap_.begin(), heap_.end(), FiresLater{});
-  }
-  while (!heap_.empty() && !is_set(heap_.front().handle)) pop();
-  return std::exchange(slot.action, nullptr);
+Timers::Action Timers::remove(Handle handle) {
+  constexpr std::size_t kSpareKeys = 16;
+  Slot& slot = slots_[handle & kLastSlot];
+  slot.handle = std::exchange(first_free_, handle & kLastSlot);
+  if (heap_.size() > 2 * --pending_ + kSpareKeys) sweep_out_cancelled();
+  while (!heap_.empty() && !is_set(static_cast<Handle>(heap_.front()))) pop();
+  return std::move(slot.action);
 }
 
 // The slots stay, so that a handle from before can still be cancelled.
 void Timers::clear() {
-  while (!heap_.empty()) remove(heap_.front().handle);
+  while (!heap_.empty()) remove(static_cast<Handle>(heap_.front()));
 }
 
 }  // namespace lowtide::sim

@@ -1,32 +1,32 @@
 // The schedule under which liveness is judged: uniform, with a bound on how long a task waits.
-#include "lowtide/sim/schedulers/scheduler.h"
+#include "lowtide/sim/schedulers/uniform.h"
 
 namespace lowtide::sim {
 namespace {
 
 class FairTailScheduler final : public Scheduler {
  public:
-  explicit FairTailScheduler(std::uint64_t seed) : uniform_(make_uniform_scheduler(seed)) {}
+  explicit FairTailScheduler(std::uint64_t seed) : uniform_(seed) {}
 
   void add(Task& task) override {
     ++ready_;
-    uniform_->add(task);
+    uniform_.add(task);
   }
 
   void remove(Task& task) override {
     --ready_;
-    uniform_->remove(task);
+    uniform_.remove(task);
   }
 
   Task& pick(Step step, Task& oldest) override {
     const bool overdue = step - oldest.ready_since > kMaxRounds * ready_;
-    return overdue ? oldest : uniform_->pick(step, oldest);
+    return overdue ? oldest : uniform_.pick(step, oldest);
   }
 
  private:
   static constexpr Step kMaxRounds = 8;
 
-  std::unique_ptr<Scheduler> uniform_;
+  UniformScheduler uniform_;
   Step ready_ = 0;
 };
 

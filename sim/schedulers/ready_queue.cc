@@ -9,7 +9,7 @@ namespace lowtide::sim {
 ReadyQueue::ReadyQueue(const Plan& plan, Progress& progress)
     : progress_(progress), seed_(plan.seed), deviations_(plan.deviations) {
   std::ranges::stable_sort(deviations_, std::greater{}, &Deviation::step);
-  if (plan.scheduling == Scheduling::kUniform) use(make_uniform_scheduler(seed_));
+  if (plan.scheduling == Scheduling::kUniform) uniform_.emplace(seed_);
   if (plan.scheduling == Scheduling::kPct) {
     unfair_until_ = horizon_of(seed_);
     use(make_pct_scheduler(seed_, unfair_until_));
@@ -25,7 +25,10 @@ Task& ReadyQueue::take() {
   if (unfair_until_ != 0 && progress_.step >= unfair_until_) make_fair();
   Task& oldest = fifo_.front();
   Task* task = deviations_.empty() ? nullptr : scripted();
-  if (task == nullptr) task = scheduler_ ? &scheduler_->pick(progress_.step, oldest) : &oldest;
+  if (task == nullptr) {
+    task = &oldest;
+    with_scheduler([&](auto& scheduler) { task = &scheduler.pick(progress_.step, oldest); });
+  }
   if (task != &oldest && progress_.observer != nullptr) {
     progress_.report(Deviation{.step = progress_.step, .task = task->id});
   }
@@ -46,6 +49,7 @@ void ReadyQueue::branch(std::uint64_t seed) {
 }
 
 void ReadyQueue::use(std::unique_ptr<Scheduler> scheduler) {
+  uniform_.reset();
   scheduler_ = std::move(scheduler);
   for (Task& task : fifo_) scheduler_->add(task);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lowtide/sim/kernel/progress.h"
-#include "lowtide/sim/schedulers/scheduler.h"
+#include "lowtide/sim/schedulers/uniform.h"
 
 namespace lowtide::sim {
 
@@ -18,12 +18,12 @@ class ReadyQueue {
   void add(Task& task) {
     task.ready_since = progress_.step;
     fifo_.push_back(task);
-    if (scheduler_) scheduler_->add(task);
+    with_scheduler([&task](auto& scheduler) { scheduler.add(task); });
   }
 
   void remove(Task& task) {
     task.in_ready_queue.unlink();
-    if (scheduler_) scheduler_->remove(task);
+    with_scheduler([&task](auto& scheduler) { scheduler.remove(task); });
   }
 
   /// Null if it is not ready.
@@ -38,13 +38,24 @@ class ReadyQueue {
   void branch(std::uint64_t seed);
 
  private:
+  /// Calls the usual strategy by its own type, so that it is inlined.
+  template <typename Call>
+  [[gnu::always_inline]] void with_scheduler(const Call& call) {
+    if (uniform_) {
+      call(*uniform_);
+    } else if (scheduler_) {
+      call(*scheduler_);
+    }
+  }
   void use(std::unique_ptr<Scheduler> scheduler);
   Task* scripted();
 
   Progress& progress_;
   std::uint64_t seed_;
   TaskList<&Task::in_ready_queue> fifo_;
-  std::unique_ptr<Scheduler> scheduler_;  ///< Null for first in, first out.
+  // At most one of these two. With neither, it is first in, first out.
+  std::optional<UniformScheduler> uniform_;
+  std::unique_ptr<Scheduler> scheduler_;
   Step unfair_until_ = 0;
   std::vector<Deviation> deviations_;  ///< Those to come, the next one last.
 };

@@ -14,7 +14,6 @@ class Scheduler {
   virtual Task& pick(Step step, Task& oldest) = 0;
 };
 
-std::unique_ptr<Scheduler> make_uniform_scheduler(std::uint64_t seed);
 /// Not fair. Its change points lie before `horizon`.
 std::unique_ptr<Scheduler> make_pct_scheduler(std::uint64_t seed, Step horizon);
 std::unique_ptr<Scheduler> make_fair_tail_scheduler(std::uint64_t seed);

@@ -1,9 +1,10 @@
 // Any ready task, with equal chance.
+#pragma once
+
 #include "lowtide/sim/random.h"
 #include "lowtide/sim/schedulers/scheduler.h"
 
 namespace lowtide::sim {
-namespace {
 
 class UniformScheduler final : public Scheduler {
  public:
@@ -32,11 +33,5 @@ class UniformScheduler final : public Scheduler {
   std::uint64_t key_;
   std::vector<Task*> ready_;
 };
-
-}  // namespace
-
-std::unique_ptr<Scheduler> make_uniform_scheduler(std::uint64_t seed) {
-  return std::make_unique<UniformScheduler>(seed);
-}
 
 }  // namespace lowtide::sim
