@@ -1,6 +1,4 @@
 // Any bytes are a record, a timer or a split that reads back as written, or are refused.
-//
-//   cmake --build --preset dev --target codec_fuzz && build/dev/tests/fuzz/codec_fuzz
 #include <cstdlib>
 
 #include "lowtide/engine/cluster/work.h"

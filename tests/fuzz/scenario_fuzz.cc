@@ -1,7 +1,4 @@
 // Any bytes are a scenario or an InputError. A scenario can be built, and reads back as written.
-//
-//   cmake --build --preset dev --target scenario_fuzz
-//   mkdir -p build/corpus && build/dev/tests/fuzz/scenario_fuzz build/corpus scenarios/catalogue
 #include <cstdio>
 #include <cstdlib>
 
