@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(lowtide VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A deterministic simulator for stream pipelines")
 
-option(LOWTIDE_TESTS "Build the tests" OFF)
+option(LOWTIDE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LOWTIDE_BENCHMARKS "Build the benchmarks" OFF)
 option(LOWTIDE_PYTHON "Build the Python module" OFF)
 

@@ -23,7 +23,7 @@ from lowtide.host import folder
 from lowtide.host.effects import Effects
 from lowtide.host.program import Program
 from lowtide.host.request import Answer, Request
-from lowtide.host.stacks import describe_error, describe_stack, printable
+from lowtide.host.stacks import describe_call, describe_error, printable
 from lowtide.host.watchdog import BlockedSites, Watchdog
 from lowtide.runner import Session, stock, translate
 
@@ -161,7 +161,7 @@ class Execution:
     def _explain_blocked_call(
         self, actor: ambient.Actor, reason: str, frame: FrameType | None
     ) -> None:
-        detail = printable(f"{reason}\n{describe_stack(frame)}")
+        detail = describe_call(reason, frame)
         if self._request.wants_debugger and frame:
             self._debug(detail, frame, None)
         if actor is not scene.driver:
@@ -171,12 +171,11 @@ class Execution:
         self._finish()
 
     def _explain_sleeps(self, actor: ambient.Actor, reason: str, frame: FrameType | None) -> None:
-        detail = printable(f"{reason}\n{describe_stack(frame)}")
-        self._open_run().explain_blocked_call(actor.transform(), detail)
+        self._open_run().explain_blocked_call(actor.transform(), describe_call(reason, frame))
 
     def _abandon(self, verdict: str, cause: str, reason: str, frame: FrameType) -> None:
         transform = scene.bundle.transform() if scene.bundle else self._program.name
-        blame = _native.Blame(transform, cause, printable(f"{reason}\n{describe_stack(frame)}"))
+        blame = _native.Blame(transform, cause, describe_call(reason, frame))
         self._answer(Answer.OUTCOME, _native.Outcome(verdict, blame).encode())
 
     def _conclude(self, error: BaseException | None) -> NoReturn:

@@ -19,7 +19,7 @@ from apache_beam.runners.runner import PipelineResult
 from lowtide import _native, ambient
 from lowtide.ambient import scene
 from lowtide.host.sources import sources_of
-from lowtide.host.stacks import describe_stack, printable
+from lowtide.host.stacks import describe_call
 from lowtide.host.watchdog import BlockedSites, Watchdog
 from lowtide.runner import JobError, Session, translate
 
@@ -43,7 +43,7 @@ def _spec_of(chosen: Any) -> _native.RunSpec:
 
 
 def _warn_of_stuck_call(_verdict: str, _cause: str, reason: str, frame: FrameType) -> None:
-    print(f"lowtide: {reason}\n{describe_stack(frame)}", file=sys.stderr)
+    print(f"lowtide: {describe_call(reason, frame)}", file=sys.stderr)
 
 
 class LonePipeline(PipelineResult):
@@ -108,8 +108,7 @@ class LonePipeline(PipelineResult):
     def _explain_blocked_call(
         self, actor: ambient.Actor, reason: str, frame: FrameType | None
     ) -> None:
-        detail = printable(f"{reason}\n{describe_stack(frame)}")
-        self._run.explain_blocked_call(actor.transform(), detail)
+        self._run.explain_blocked_call(actor.transform(), describe_call(reason, frame))
 
     def _finish(self, cause: BaseException | None) -> None:
         outcome = self._outcome = self._run.finish()

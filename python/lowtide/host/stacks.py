@@ -20,8 +20,10 @@ def _users_part(frames: traceback.StackSummary) -> traceback.StackSummary:
     return traceback.StackSummary.from_list(from_user or kept or frames)
 
 
-def describe_stack(frame: FrameType | None) -> str:
-    return "".join(_users_part(traceback.extract_stack(frame)).format()).rstrip() if frame else ""
+def describe_call(reason: str, frame: FrameType | None) -> str:
+    """What is wrong with a call, and then its stack."""
+    stack = "".join(_users_part(traceback.extract_stack(frame)).format()) if frame else ""
+    return printable(f"{reason}\n{stack.rstrip()}")
 
 
 def describe_error(error: BaseException) -> str:
