@@ -2,7 +2,15 @@ cmake_minimum_required(VERSION 3.25)
 project(lowtide VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A deterministic simulator for stream pipelines")
 
-option(LOWTIDE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(can_test OFF)
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(GTest QUIET)
+  find_library(RAPIDCHECK_LIBRARY rapidcheck)
+  if(GTest_FOUND AND RAPIDCHECK_LIBRARY)
+    set(can_test ON)
+  endif()
+endif()
+option(LOWTIDE_TESTS "Build the tests; by default, if their libraries are installed" ${can_test})
 option(LOWTIDE_BENCHMARKS "Build the benchmarks" OFF)
 option(LOWTIDE_PYTHON "Build the Python module" OFF)
 
