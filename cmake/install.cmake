@@ -4,12 +4,20 @@ include(GNUInstallDirs)
 
 # These, and all that they include, are the C++ interface. Every other header is internal.
 set(pending
+  engine/events/errors.h
+  engine/windowing/group_by_key.h
+  replay/format/bytes.h
+  replay/format/reader.h
+  replay/format/writer.h
+  replay/text/names.h
   scenarios/builder/pipeline.h
+  scenarios/yaml/duration.h
   sim/random.h
   sim/world.h
   tools/cli/command_line.h
   tools/library/gtest.h
-  tools/library/programs.h)
+  tools/library/programs.h
+  tools/library/run_of_seed.h)
 set(installed "")
 while(pending)
   list(POP_FRONT pending header)

@@ -9,10 +9,10 @@ nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 lowtide_warnings(_native)
 target_link_libraries(_native PRIVATE lowtide::tools fmt::fmt ${XXHASH_LIBRARY})
 
-if(SKBUILD)
-  install(TARGETS _native LIBRARY DESTINATION lowtide COMPONENT python)
-  install(DIRECTORY ../scenarios/catalogue DESTINATION lowtide COMPONENT python)
-else()
+install(TARGETS _native LIBRARY DESTINATION lowtide COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY ../scenarios/catalogue DESTINATION lowtide COMPONENT python EXCLUDE_FROM_ALL)
+
+if(NOT SKBUILD)
   # <build>/python becomes a folder to put on PYTHONPATH: it holds the module, and a package that
   # finds all else in the source tree.
   set(package "${CMAKE_CURRENT_BINARY_DIR}/lowtide")

@@ -1,4 +1,5 @@
 find_package(absl REQUIRED)
+find_package(Boost 1.74 REQUIRED)
 find_package(cereal REQUIRED)
 find_package(fmt REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
@@ -8,4 +9,4 @@ lowtide_part(replay)
 target_link_libraries(lowtide_replay
   PUBLIC lowtide::events lowtide::sim
          absl::btree absl::flat_hash_map absl::flat_hash_set absl::node_hash_map
-  PRIVATE cereal::cereal fmt::fmt ${XXHASH_LIBRARY} ${ZSTD_LIBRARY})
+  PRIVATE Boost::headers cereal::cereal fmt::fmt ${XXHASH_LIBRARY} ${ZSTD_LIBRARY})

@@ -33,10 +33,19 @@ int write_new_file(const std::string& path, std::string_view content) {
 
 }  // namespace
 
+bool same_file(const std::string& first, const std::string& second) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::equivalent(first, second, error)) return true;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(first, error), error);
+  return !resolved.empty() && !is_stream(first) &&
+         resolved == fs::weakly_canonical(fs::absolute(second, error), error);
+}
+
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {
   std::error_code error;
   for (const std::string& input : inputs) {
-    if (std::filesystem::equivalent(path, input, error)) refuse_output(path, "it is an input");
+    if (same_file(path, input)) refuse_output(path, "it is an input, or an input's argument");
   }
   if (std::filesystem::is_directory(path, error)) refuse_output(path, "it is a directory");
   if (is_stream(path)) return;

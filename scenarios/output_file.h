@@ -7,6 +7,9 @@
 
 namespace lowtide::scenarios {
 
+/// Whether the two name one file, or would once it is made.
+bool same_file(const std::string& first, const std::string& second);
+
 /// Throws InputError if `path` is one of `inputs` under any name, or cannot be written. Call it
 /// before long work, and before opening a file that is written as it goes.
 void check_output(const std::string& path, const std::vector<std::string>& inputs);

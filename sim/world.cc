@@ -171,10 +171,15 @@ std::uint32_t World::choose(const ChoiceSite& site, std::uint32_t entity, std::u
 }
 
 std::uint32_t World::add_fault_kind(const FaultKind& kind) {
+  if (std::ranges::count(kBuiltInKinds, kind.name) != 0) {
+    throw std::invalid_argument("'" + kind.name + "' is one of the simulator's own kinds of fault");
+  }
   return static_cast<std::uint32_t>(parts_->injector.add_kind(kind));
 }
 
 std::optional<std::int64_t> World::strikes(std::uint32_t kind, std::uint32_t entity) {
+  if (kind >= parts_->injector.kinds())
+    throw std::invalid_argument("there is no such kind of fault");
   if (parts_->kernel.unwinding()) return {};
   const auto strike = parts_->injector.chance(static_cast<Kind>(kind), entity);
   return strike ? std::optional(strike->amount) : std::nullopt;

@@ -74,7 +74,8 @@ class World {
 
   /// Runtime::choose, for code that is not on a node.
   std::uint32_t choose(const ChoiceSite& site, std::uint32_t entity, std::uint32_t options);
-  /// Declares a kind of fault that the caller injects. Returns its handle for `strikes`.
+  /// Declares a kind of fault that the caller injects. Returns its handle for `strikes`. Throws
+  /// std::invalid_argument for one of the names in `fault`.
   std::uint32_t add_fault_kind(const FaultKind& kind);
   /// One chance for such a fault. Returns its amount if it strikes.
   std::optional<std::int64_t> strikes(std::uint32_t kind, std::uint32_t entity);

@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-lowtide_part(tools EXCLUDE "^(main\\.cc|bench/)")
+lowtide_part(tools EXCLUDE "^(allocator\\.cc|main\\.cc|bench/)")
 target_link_libraries(lowtide_tools
   PUBLIC lowtide::scenarios
   PRIVATE Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${XXHASH_LIBRARY}
@@ -19,6 +19,7 @@ target_link_libraries(lowtide PRIVATE lowtide::tools)
 # A run is mostly small allocations. The libraries leave the allocator to whoever links them.
 find_package(mimalloc QUIET)
 if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_sources(lowtide PRIVATE allocator.cc)
   target_link_libraries(lowtide PRIVATE mimalloc)
 endif()
 set_target_properties(lowtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -10,8 +10,8 @@
 namespace lowtide {
 namespace {
 
-constexpr std::uint32_t kMostWorkers = 1024;
 constexpr std::uint32_t kMostShards = 4096;
+constexpr std::uint64_t kMostPlaces = 1U << 22U;
 
 Command command(const char* key, std::uint64_t value) {
   return {{{cluster::kCommandTable, key, cluster::number_blob(value)}},
@@ -36,6 +36,10 @@ Job::Job(Graph graph, JobOptions options) : graph_(std::move(graph)), options_(s
   require_between("the number of workers", options_.workers, 1, kMostWorkers);
   require_between("the number of spare workers", options_.spare_workers, 0, kMostWorkers);
   require_between("the number of shards", options_.shard_count(), 1, kMostShards);
+  if (std::uint64_t{graph_.size()} * options_.shard_count() > kMostPlaces) {
+    throw InputError(fmt::format("{} stages times {} shards is over the limit of {}", graph_.size(),
+                                 options_.shard_count(), kMostPlaces));
+  }
   if (options_.queue_records == 0) throw InputError("a queue must have room for a record");
   if (options_.silence_us <= 0) throw InputError("the silence limit must be positive");
   for (const StageId stage : options_.until) {
@@ -61,10 +65,6 @@ void Job::run_node(Runtime& runtime, EventSink& events) const {
   } else {
     cluster::run_worker(*this, {runtime, events});
   }
-}
-
-std::string node_name(NodeId node) {
-  return node == kCoordinator ? "coordinator" : fmt::format("worker-{}", node);
 }
 
 }  // namespace lowtide

@@ -6,6 +6,8 @@
 
 namespace lowtide {
 
+inline constexpr std::uint32_t kMostWorkers = 1024;
+
 /// An order from outside. The host applies `writes` to storage, then hands `nudge` to the
 /// coordinator if it is up. A coordinator that is down finds the order when it restarts.
 struct Command {
@@ -38,8 +40,5 @@ class Job {
   Graph graph_;
   JobOptions options_;
 };
-
-/// "coordinator", "worker-1", "worker-2" and so on.
-std::string node_name(NodeId node);
 
 }  // namespace lowtide

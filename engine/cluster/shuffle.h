@@ -20,7 +20,6 @@ class Shuffle {
 
   /// Keeps a Delivery for `store_arrivals`.
   void take(Envelope delivery) { arrivals_.push_back(std::move(delivery)); }
-  bool has_arrivals() const { return !arrivals_.empty(); }
   /// Commits the deliveries taken so far, with one commit for each shard.
   void store_arrivals();
   /// Lets in the arrivals that the coordinator now knows of.

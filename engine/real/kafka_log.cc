@@ -8,6 +8,7 @@
 #include <librdkafka/rdkafka.h>
 
 #include <array>
+#include <boost/algorithm/string/trim.hpp>
 #include <chrono>
 #include <map>
 #include <mutex>
@@ -36,12 +37,6 @@ struct Destroyer {
 template <class T, auto Destroy>
 using Owned = std::unique_ptr<T, Destroyer<Destroy>>;
 
-std::string trimmed(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(" \t\r");
-  if (first == std::string::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t\r") + 1 - first);
-}
-
 // No message repeats what the file holds, since any of it may be a secret.
 void apply_properties(rd_kafka_conf_t* conf, const std::string& path) {
   const Bytes text = read_file(path);
@@ -49,13 +44,14 @@ void apply_properties(rd_kafka_conf_t* conf, const std::string& path) {
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    line = trimmed(line);
+    line = boost::algorithm::trim_copy(line);
     if (line.empty() || line.starts_with('#')) continue;
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos)
       throw InputError(fmt::format("{}:{}: expected name=value", path, number));
-    const auto result = rd_kafka_conf_set(conf, trimmed(line.substr(0, equals)).c_str(),
-                                          trimmed(line.substr(equals + 1)).c_str(), nullptr, 0);
+    const auto result =
+        rd_kafka_conf_set(conf, boost::algorithm::trim_copy(line.substr(0, equals)).c_str(),
+                          boost::algorithm::trim_copy(line.substr(equals + 1)).c_str(), nullptr, 0);
     if (result == RD_KAFKA_CONF_OK) continue;
     throw InputError(fmt::format(
         "{}:{}: librdkafka {}", path, number,

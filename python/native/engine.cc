@@ -1,5 +1,4 @@
-#include "engine.h"
-
+// A Beam pipeline's graph, as Python builds and runs it.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -7,11 +6,12 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "bindings.h"
 #include "bridge.h"
 #include "bundle_handle.h"
 #include "engine_values.h"
-#include "lowtide/engine/model/codec.h"
 #include "lowtide/engine/windowing/group_by_key.h"
+#include "lowtide/engine/windowing/pane_values.h"
 #include "lowtide/replay/text/names.h"
 #include "lowtide/scenarios/driver/simulation.h"
 
@@ -121,7 +121,9 @@ void bind_windowing(nb::module_& module) {
           "fire_empty_on_time_pane"_a, "session_gap_ms"_a.none());
   module.def("pane_values", [](const nb::bytes& pane) {
     nb::list values;
-    for (Decoder in({pane.c_str(), pane.size()}); !in.done();) values.append(to_python(in.bytes()));
+    for (const std::string_view value : split_values({pane.c_str(), pane.size()})) {
+      values.append(to_python(value));
+    }
     return values;
   });
 }
@@ -150,55 +152,9 @@ void bind_job(nb::module_& module) {
       .def("run", &PipelineJob::run);
 }
 
-replay::Verdict verdict_named(std::string_view name) {
-  using replay::Verdict;
-  for (const Verdict verdict :
-       {Verdict::kWrong, Verdict::kHang, Verdict::kInconclusive, Verdict::kUnsupported}) {
-    if (replay::name_of(verdict) == name) return verdict;
-  }
-  throw std::invalid_argument("'" + std::string(name) + "' is not a verdict that can be reported");
-}
-
-void bind_simulation(nb::module_& module) {
-  nb::class_<Simulation>(module, "Simulation")
-      .def("drain", &Simulation::drain)
-      .def("cancel", &Simulation::cancel)
-      .def("note", &Simulation::note)
-      .def("precombines", [](const Simulation& self) { return self.spec().precombine; })
-      .def("elapsed_us", [](Simulation& self) { return self.world().elapsed_us(); })
-      .def("verdict", [](Simulation& self) { return replay::name_of(self.outcome().verdict); })
-      .def("blame",
-           [](Simulation& self) {
-             nb::list list;
-             for (const replay::Blame& blame : self.outcome().blame) {
-               list.append(nb::make_tuple(blame.transform, blame.cause, blame.detail));
-             }
-             return list;
-           })
-      .def(
-          "published",
-          [](Simulation& self) {
-            nb::list list;
-            for (const event::Published& each : self.published()) {
-              list.append(nb::make_tuple(to_python(each.record.key), to_python(each.record.value)));
-            }
-            return list;
-          })
-      .def("choose",
-           [](Simulation& self, std::string_view site, StageId stage, std::uint32_t options) {
-             return self.world().choose(ChoiceSite(site), stage, options);
-           })
-      .def("report", [](Simulation& self, std::string_view verdict, std::string transform,
-                        std::string cause, std::string detail) {
-        self.report(verdict_named(verdict),
-                    {std::move(transform), std::move(cause), std::move(detail)});
-      });
-}
-
 }  // namespace
 
 void bind_engine(nb::module_& module) {
-  bind_simulation(module);
   bind_windowing(module);
   bind_bundle(module);
   bind_job(module);

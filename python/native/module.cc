@@ -1,6 +1,5 @@
 // The module lowtide._native, which is private to the Python package.
 #include "bindings.h"
-#include "engine.h"
 #include "lowtide/engine/events/errors.h"
 
 namespace nb = nanobind;
@@ -12,6 +11,7 @@ NB_MODULE(_native, module) {
   // A forked run ends without unwinding, and a crashed worker's bundle is never resumed.
   nb::set_leak_warnings(false);
 
+  lowtide::python::bind_simulation(module);
   lowtide::python::bind_engine(module);
   lowtide::python::bind_run(module);
   lowtide::python::bind_command(module);

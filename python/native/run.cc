@@ -10,7 +10,7 @@
 #include "lowtide/replay/text/names.h"
 #include "lowtide/scenarios/driver/simulation.h"
 #include "lowtide/scenarios/yaml/duration.h"
-#include "lowtide/tools/cli/run_options.h"
+#include "lowtide/tools/library/run_of_seed.h"
 #include "program_channel.h"
 #include "program_input.h"
 
@@ -19,14 +19,6 @@ namespace {
 
 namespace nb = nanobind;
 using namespace nb::literals;
-
-replay::Verdict verdict_called(std::string_view name) {
-  for (std::uint8_t value = 0;; ++value) {
-    const auto verdict = static_cast<replay::Verdict>(value);
-    if (replay::name_of(verdict).empty()) throw nb::value_error("there is no such verdict");
-    if (replay::name_of(verdict) == name) return verdict;
-  }
-}
 
 /// Passes a trace on, all but its end.
 class HeldEnd final : public replay::TraceSink {
@@ -88,10 +80,10 @@ class HostedRun {
 void make_spec(replay::RunSpec* spec, std::uint64_t seed, bool faults, std::optional<bool> vary,
                Micros start_us, std::optional<std::uint32_t> workers,
                const std::optional<std::string>& drain_at) {
-  tools::RunOptions options{.seed = seed, .faults = faults, .workers = workers};
-  if (drain_at) options.drain = {sim::Moment::Unit::kTime, scenarios::parse_duration(*drain_at)};
-  new (spec) replay::RunSpec(
-      options.applied_to({.input = {.kind = kProgramKind}, .plan = {.start_us = start_us}}));
+  replay::RunSpec plain{
+      .input = {.kind = kProgramKind}, .plan = {.start_us = start_us}, .workers = workers};
+  if (drain_at) plain.drain = {sim::Moment::Unit::kTime, scenarios::parse_duration(*drain_at)};
+  new (spec) replay::RunSpec(tools::run_of_seed(std::move(plain), seed, faults));
   spec->plan.draw_choices = vary.value_or(faults);
   spec->precombine = !spec->plan.draw_choices;
 }
@@ -124,7 +116,7 @@ void bind_outcome(nb::module_& module) {
   nb::class_<Outcome>(module, "Outcome")
       .def("__init__",
            [](Outcome* outcome, std::string_view verdict, const replay::Blame& blame) {
-             new (outcome) Outcome{.verdict = verdict_called(verdict), .blame = {blame}};
+             new (outcome) Outcome{.verdict = verdict_named(verdict), .blame = {blame}};
            })
       .def("encode",
            [](const Outcome& outcome) {

@@ -161,6 +161,7 @@ std::vector<std::pair<std::string, std::string>> setup_of(const RecordingReader&
       {"mode", named(spec.mode)},
       {"end timers", named(spec.end_timers)},
       {"retries", named(spec.retries)},
+      {"combining", spec.precombine ? "before the shuffle" : "as chosen"},
   };
 }
 

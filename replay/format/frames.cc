@@ -9,8 +9,6 @@
 namespace lowtide::replay::format {
 namespace {
 
-/// Like PNG's, it does not survive being treated as text.
-constexpr std::string_view kSignature = "\x89LTR\r\n\x1a\n";
 constexpr std::size_t kPreambleBytes = kSignature.size() + 4;
 constexpr std::size_t kHeaderFieldBytes = 9;  // The kind, the stored size and the content's size.
 constexpr std::size_t kHeaderBytes = kHeaderFieldBytes + 4;

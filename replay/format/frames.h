@@ -11,6 +11,9 @@
 
 namespace lowtide::replay::format {
 
+/// Like PNG's, it does not survive being treated as text.
+inline constexpr std::string_view kSignature = "\x89LTR\r\n\x1a\n";
+
 /// A reader skips any other kind.
 enum class FrameKind : std::uint8_t { kHead = 1, kEntries = 2, kTail = 3 };
 

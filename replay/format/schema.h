@@ -1,7 +1,7 @@
 // The fields of everything in a recording, in their order on disk.
 //
 // Append only. A field or an event that the present format version did not begin with is written
-// plainly, never through AsTime or AsWork: a reader that skips it would lose track of the context.
+// plainly, never through AsTime, AsWork or AsHash: a reader that skips it would lose its place.
 #pragma once
 
 #include "lowtide/replay/format/predicted.h"

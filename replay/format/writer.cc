@@ -1,49 +1,15 @@
 #include "lowtide/replay/format/writer.h"
 
-#include <fmt/format.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <filesystem>
-#include <system_error>
-
-#include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/format/bytes.h"
 #include "lowtide/replay/format/entry_codec.h"
 #include "lowtide/replay/format/frames.h"
+#include "lowtide/replay/format/recording_file.h"
 
 namespace lowtide::replay {
 namespace {
 
 constexpr std::size_t kUsualFrameBytes = std::size_t{64} << 10U;
 constexpr Micros kRealFlushUs = 200 * kMillisecond;
-
-[[noreturn]] void refuse_to_write(const std::string& path) {
-  throw InputError(
-      fmt::format("{}: cannot write: {}", path, std::generic_category().message(errno)));
-}
-
-void refuse_to_overwrite(const std::string& path, const Input& input) {
-  const auto refuse_if_same = [&](const std::string& used) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(path, std::filesystem::path(input.directory) / used, missing)) {
-      throw InputError(path + ": is an input of the run, and cannot also take its recording");
-    }
-  };
-  refuse_if_same(input.path);
-  for (const Fingerprint& file : input.files) refuse_if_same(file.path);
-}
-
-ByteSink file_sink(const std::string& path) {
-  std::FILE* opened = std::fopen(path.c_str(), "wbe");
-  if (opened == nullptr) refuse_to_write(path);
-  const std::shared_ptr<std::FILE> file(opened, [](std::FILE* done) { std::fclose(done); });
-  std::setvbuf(opened, nullptr, _IONBF, 0);
-  return [file, path](std::string_view bytes) {
-    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())
-      refuse_to_write(path);
-  };
-}
 
 }  // namespace
 
@@ -52,6 +18,7 @@ struct RecordingWriter::Parts {
   void write(format::FrameKind kind, std::string_view content) noexcept {
     try {
       if (frames && !failure) frames->write(kind, content);
+      if (file && under_way) file->keep();
     } catch (...) {
       failure = std::current_exception();
     }
@@ -60,9 +27,11 @@ struct RecordingWriter::Parts {
 
   std::string path;
   ByteSink output;
+  std::optional<format::RecordingFile> file;  ///< Unless there is an `output`.
   std::optional<format::FrameWriter> frames;
   format::EntryEncoder entries;
   std::exception_ptr failure;
+  bool under_way = false;  ///< Whether it is too late for the run to be refused.
   bool runs_user_code = false;
   Micros flush_due_us = 0;
 };
@@ -78,18 +47,25 @@ RecordingWriter::RecordingWriter(ByteSink output) : parts_(std::make_unique<Part
 RecordingWriter::~RecordingWriter() { flush(); }
 
 void RecordingWriter::begin(const RunSpec& spec) {
-  if (!parts_->output) refuse_to_overwrite(parts_->path, spec.input);
+  ByteSink output = parts_->output;
+  if (!output) {
+    output = [&file = parts_->file.emplace(parts_->path, spec.input)](std::string_view bytes) {
+      file.write(bytes);
+    };
+  }
   parts_->runs_user_code = spec.input.kind == "beam";
+  parts_->under_way = false;
   parts_->entries.reset();
-  parts_->frames.emplace(parts_->output ? parts_->output : file_sink(parts_->path));
+  parts_->frames.emplace(std::move(output));
   parts_->frames->write(format::FrameKind::kHead, format::encode_head(spec));
 }
 
 void RecordingWriter::event(const Stamp& stamp, const Event& event) {
+  parts_->under_way = true;
   parts_->entries.put(stamp, event);
   // A user's code may never return, and then its bundle is what the reader most wants to see.
   const bool risky = parts_->runs_user_code && std::holds_alternative<event::BundleStarted>(event);
-  if (risky || parts_->full()) flush();
+  if (risky || parts_->full() || std::holds_alternative<event::JobPlanned>(event)) flush();
 }
 
 void RecordingWriter::decision(const Stamp& stamp, const sim::Decision& decision) {
@@ -98,6 +74,7 @@ void RecordingWriter::decision(const Stamp& stamp, const sim::Decision& decision
 }
 
 void RecordingWriter::observation(const Stamp& stamp, const Observation& observation) {
+  parts_->under_way = true;
   parts_->entries.put(stamp, observation);
   if (stamp.elapsed_us < parts_->flush_due_us && !parts_->full()) return;
   parts_->flush_due_us = after(stamp.elapsed_us, kRealFlushUs);
@@ -105,9 +82,11 @@ void RecordingWriter::observation(const Stamp& stamp, const Observation& observa
 }
 
 void RecordingWriter::end(const Outcome& outcome) {
+  parts_->under_way = true;
   flush();
   parts_->write(format::FrameKind::kTail, encode(outcome));
   parts_->frames.reset();
+  parts_->file.reset();
   if (parts_->failure) std::rethrow_exception(parts_->failure);
 }
 

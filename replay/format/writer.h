@@ -14,7 +14,7 @@ using ByteSink = std::function<void(std::string_view)>;
 /// failure to write does not disturb the run: `end` throws it.
 class RecordingWriter final : public TraceSink {
  public:
-  /// The file is not touched before `begin`.
+  /// The file is not touched before `begin`, and one that is there stays until a job starts.
   explicit RecordingWriter(std::string path);
   explicit RecordingWriter(ByteSink output);
   /// Flushes, so that a run that ended in an exception leaves all that it did.
@@ -28,8 +28,8 @@ class RecordingWriter final : public TraceSink {
   void observation(const Stamp& stamp, const Observation& observation) override;
   void end(const Outcome& outcome) override;
 
-  /// Makes everything so far readable. The writer does so by itself every 64 KiB, before each
-  /// bundle of a user's program, and five times a second in a real run.
+  /// Makes everything so far readable. The writer does so by itself every 64 KiB, as a job starts,
+  /// before each bundle of a user's program, and five times a second in a real run.
   void flush();
 
  private:

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lowtide/replay/text/describe.h"
+#include "lowtide/sim/faults/kinds.h"
 
 namespace lowtide::replay {
 namespace {
@@ -18,6 +19,13 @@ std::vector<std::string> transforms_in(const StageInfo& stage) {
     if (member != stage.label) names.push_back(member);
   }
   return names;
+}
+
+/// Such a fault changes what the user's code does, and so explains a difference by itself.
+bool is_users_fault(const sim::Decision& decision) {
+  const auto* fault = std::get_if<sim::Fault>(&decision);
+  return fault != nullptr && std::ranges::count(sim::kBuiltInKinds, fault->kind) == 0 &&
+         !fault->kind.starts_with("bundle-failure") && fault->kind != "rescale";
 }
 
 }  // namespace
@@ -176,7 +184,10 @@ Variation VariationLog::against(const VariationLog& plain) const {
   const auto is_choice = [](const Decided& decided) {
     return std::holds_alternative<sim::Choice>(decided.decision);
   };
-  if (!std::ranges::all_of(decisions_, is_choice)) mark_reordered(stages, plain.stages_);
+  if (!std::ranges::all_of(decisions_, is_choice) &&
+      std::ranges::none_of(decisions_, is_users_fault, &Decided::decision)) {
+    mark_reordered(stages, plain.stages_);
+  }
   if (decisions_.empty()) mark_spread_or_fused(stages);
   variation.suspects = suspects_among(stages);
   return variation;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <boost/locale/utf.hpp>
 #include <chrono>
 
 namespace lowtide::replay {
@@ -34,20 +35,13 @@ std::string calendar_text(Timestamp time) {
 
 /// The length of the visible UTF-8 character that `bytes` begins with, or 0.
 std::size_t visible_character_length(std::string_view bytes) {
-  const auto lead = static_cast<unsigned char>(bytes[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const std::size_t length = 2U + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
-  if (bytes.size() < length) return 0;
-  std::uint32_t code = lead & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    const auto next = static_cast<unsigned char>(bytes[i]);
-    if ((next & 0xc0U) != 0x80) return 0;
-    code = code << 6U | (next & 0x3fU);
-  }
-  constexpr std::array<std::uint32_t, 5> kLeast = {0, 0, 0xa0, 0x800, 0x10000};
-  const bool is_character = (code < 0xd800 || code > 0xdfff) && (code & 0xfffeU) != 0xfffe;
-  return code >= kLeast[length] && code <= 0x10ffff && is_character ? length : 0;
+  namespace utf = boost::locale::utf;
+  const auto* end = bytes.begin();
+  const utf::code_point code = utf::utf_traits<char>::decode(end, bytes.end());
+  if (code == utf::illegal || code == utf::incomplete) return 0;
+  const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+  const bool noncharacter = (code & 0xfffeU) == 0xfffe;
+  return control || noncharacter ? 0 : static_cast<std::size_t>(end - bytes.begin());
 }
 
 std::string escaped_byte(char byte) {

@@ -38,7 +38,7 @@ void Context::emit(Bytes key, Bytes value, std::uint32_t output) {
 }
 
 const Cell& Context::cell(const std::string& name) {
-  if (!cell_) {
+  if (!cell_ || cell_->key != current_.key || cell_->window != current_.window) {
     cell_.emplace(Cell{current_.key, current_.window, name});
   } else if (cell_->name != name) {
     cell_->name = name;

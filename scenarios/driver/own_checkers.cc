@@ -12,6 +12,8 @@ std::optional<replay::Ruling> consult(const std::vector<Checker>& checkers,
       blame = checker(now, event);
     } catch (const std::exception& error) {  // On a node it would pass for a failure of the job.
       blame = {.cause = "checker-threw", .detail = error.what()};
+    } catch (...) {
+      blame = {.cause = "checker-threw"};
     }
     if (!blame) continue;
     return replay::Ruling{.verdict = replay::Verdict::kWrong,

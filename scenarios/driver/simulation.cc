@@ -33,6 +33,15 @@ struct PendingOrder {
   }
 };
 
+/// The first verdict other than kOk stands.
+void adopt(replay::Outcome& outcome, replay::Ruling ruling) {
+  if (outcome.verdict != Verdict::kOk || ruling.verdict == Verdict::kOk) return;
+  outcome.verdict = ruling.verdict;
+  outcome.grade = ruling.grade;
+  outcome.blame = std::move(ruling.blame);
+  outcome.evidence = std::move(ruling.evidence);
+}
+
 }  // namespace
 
 JobOptions job_options(const replay::RunSpec& spec, const Graph& graph, JobOptions options) {
@@ -183,19 +192,12 @@ struct Simulation::Parts final : EventSink, sim::Observer {
       outcome.notes.push_back(loss.transform + ": " + loss.detail);
       losses.push_back(std::move(loss));
     }
-    adopt(std::move(ruling));
+    adopt(outcome, std::move(ruling));
     retire_job();
   }
 
-  void adopt(replay::Ruling ruling) {
-    if (outcome.verdict != Verdict::kOk || ruling.verdict == Verdict::kOk) return;
-    outcome.verdict = ruling.verdict;
-    outcome.grade = ruling.grade;
-    outcome.blame = std::move(ruling.blame);
-    outcome.evidence = std::move(ruling.evidence);
-  }
-
   void retire_job() {
+    if (objection) adopt(outcome, *std::exchange(objection, std::nullopt));
     judge.reset();
     world.clear();
     world.stretch_idle_time(stretch_us = 0);
@@ -203,7 +205,6 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     published.clear();
     orders.clear();
     rescale_to.reset();
-    objection.reset();
     idle_waits = 0;
   }
 
@@ -257,16 +258,21 @@ void Simulation::start(Graph graph, JobOptions options, const NodeWrapper& wrapp
   parts.judge.emplace(parts.spec, parts.stamp());
   parts.emit(kNoNode, job.plan());
 
-  const auto main = [&job](Runtime& runtime, EventSink& events) { job.run_node(runtime, events); };
+  const auto main = [&job](Runtime& runtime, EventSink& events) {
+    job.run_node(runtime, events);
+    if (runtime.self() != kCoordinator) throw NodeHalted{};  // So that a wrapper is unwound too.
+  };
   for (NodeId node = 0; node < job.node_count(); ++node) {
-    parts.world.add_node([&parts, main, wrapper](Runtime& runtime) {
-      wrapper ? wrapper(runtime, parts, main) : main(runtime, parts);
+    parts.world.add_node([&parts, &job, main, wrapper](Runtime& runtime) {
+      wrapper ? wrapper(runtime, parts, main) : job.run_node(runtime, parts);
     });
   }
 }
 
 std::optional<JobResult> Simulation::run(Micros span_us) {
   Parts& parts = *parts_;
+  if (!parts.judge && !parts.result)
+    throw std::logic_error("Simulation::run was called without a job");
   const Micros until_us = after(parts.world.elapsed_us(), span_us);
   while (parts.judge && !parts.objection) {
     if (parts.spec.stop_step && parts.world.step() >= *parts.spec.stop_step) {
@@ -283,7 +289,7 @@ std::optional<JobResult> Simulation::run(Micros span_us) {
     parts.review(halt);
     if (parts.world.elapsed_us() >= until_us) break;
   }
-  if (parts.objection) parts.conclude(std::move(*parts.objection));
+  if (parts.objection) parts.conclude(*parts.objection);
   return parts.result;
 }
 
@@ -306,7 +312,7 @@ void Simulation::drain() { parts_->give_order(Command::drain()); }
 void Simulation::cancel() { parts_->give_order(Command::cancel()); }
 
 void Simulation::report(Verdict verdict, replay::Blame blame) {
-  parts_->adopt({verdict, replay::Grade::kNone, {std::move(blame)}, {}});
+  adopt(parts_->outcome, {verdict, replay::Grade::kNone, {std::move(blame)}, {}});
 }
 
 void Simulation::note(std::string text) { parts_->outcome.notes.push_back(std::move(text)); }
@@ -314,6 +320,7 @@ void Simulation::note(std::string text) { parts_->outcome.notes.push_back(std::m
 replay::Outcome Simulation::outcome() const {
   const Parts& parts = *parts_;
   replay::Outcome outcome = parts.outcome;
+  if (parts.objection) adopt(outcome, *parts.objection);
   outcome.digest = parts.digest.value();
   outcome.steps = parts.world.step();
   outcome.elapsed_us = parts.world.elapsed_us();

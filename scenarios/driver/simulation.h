@@ -50,6 +50,7 @@ class Simulation {
   void start(Graph graph, JobOptions options, const NodeWrapper& wrapper = {},
              bool fixed_end_timers = false);
   /// Runs the job for at most `span_us`. Returns its result once it has ended or been judged.
+  /// Throws std::logic_error if none was started.
   std::optional<JobResult> run(Micros span_us = kForever);
   /// What the current job, or else the last, has published so far.
   const std::vector<event::Published>& published() const;

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "lowtide/engine/cluster/job.h"
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/scenarios/defects/defects.h"
 #include "lowtide/scenarios/transforms/table.h"

@@ -8,13 +8,13 @@
 
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/engine/sources/text_file.h"
-#include "lowtide/scenarios/expectation.h"
+#include "lowtide/replay/format/recording_file.h"
+#include "lowtide/scenarios/as_run.h"
 #include "lowtide/scenarios/output_file.h"
 #include "lowtide/scenarios/run.h"
 #include "lowtide/scenarios/smaller.h"
 #include "lowtide/scenarios/yaml/format.h"
 #include "lowtide/scenarios/yaml/node.h"
-#include "lowtide/scenarios/yaml/plan_forms.h"
 
 namespace lowtide::scenarios {
 namespace {
@@ -101,39 +101,6 @@ std::string sink_file_text(std::vector<Record> records) {
   return text;
 }
 
-/// Drops the faults that cannot strike a cluster of this size, which a scenario would refuse.
-void fit_faults(std::vector<sim::Fault>& faults, std::uint32_t workers) {
-  const auto absent = [workers](NodeId node) { return node != sim::kAny && node > workers; };
-  std::erase_if(
-      faults, [&](const sim::Fault& fault) { return absent(fault.entity) || absent(fault.peer); });
-  for (sim::Fault& fault : faults) {
-    if (fault.kind == "rescale") fault.amount = std::clamp<std::int64_t>(fault.amount, 1, workers);
-  }
-}
-
-Scenario as_run_by(const replay::RunSpec& spec, Scenario scenario) {
-  JobOptions& options = scenario.options;
-  if (spec.end_timers.value_or(options.end_timers) != options.end_timers &&
-      depends_on_end_timers(scenario)) {
-    scenario.expect.records.clear();
-  }
-  options.workers = spec.workers.value_or(options.workers);
-  options.mode = spec.mode.value_or(options.mode);
-  options.end_timers = spec.end_timers.value_or(options.end_timers);
-  options.retries = spec.retries.value_or(options.retries);
-  scenario.end_timers_given = scenario.end_timers_given || spec.end_timers;
-  scenario.plan = spec.plan;
-  fit_faults(scenario.plan.faults, yaml::simulated_workers(options));
-  scenario.drain = spec.drain;
-  scenario.cancel = spec.cancel;
-  scenario.until = spec.until;
-  scenario.budget = spec.budget;
-  for (Transform& transform : scenario.pipeline) {
-    if (auto* sink = std::get_if<kind::Sink>(&transform.kind)) sink->path.clear();
-  }
-  return scenario;
-}
-
 bool is_readable(const replay::Input& input) {
   try {
     read_scenario(input);
@@ -172,6 +139,10 @@ class YamlFrontend final : public Frontend {
     replay::Outcome outcome = run_scenario(loaded.scenario, spec, sink, &results);
     if (outcome.verdict == replay::Verdict::kOk && outcome.state != JobState::kCancelled) {
       for (const auto& [name, path] : loaded.outputs) {
+        if (replay::format::is_recording(path)) {
+          throw InputError(path + ": it is a recording, and cannot also take the records of " +
+                           name);
+        }
         write_output(path, sink_file_text(std::move(results.at(name))), loaded.inputs());
       }
     }

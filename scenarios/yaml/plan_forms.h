@@ -7,8 +7,6 @@
 
 namespace lowtide::scenarios::yaml {
 
-inline constexpr std::uint32_t kMostWorkers = 1024;
-
 /// The workers that a simulated job has, spare ones included.
 std::uint32_t simulated_workers(const JobOptions& options);
 

@@ -30,6 +30,7 @@ class Injector {
 
   /// A name that is already known keeps its number.
   Kind add_kind(const FaultKind& kind);
+  std::size_t kinds() const { return kinds_.size(); }
   /// The caller injects and reports them.
   const std::vector<Appointment>& appointments() const { return appointments_; }
 
@@ -39,7 +40,7 @@ class Injector {
   /// `peer` is a message's receiver. For a partition it is the number of nodes to draw one from.
   std::optional<Strike> chance(Kind kind, std::uint32_t entity, std::uint32_t peer = kAny) {
     if (!armed()) return {};
-    KindState& state = kinds_.at(static_cast<std::size_t>(kind));
+    KindState& state = kinds_[static_cast<std::size_t>(kind)];
     // Neither can come true again, so the count of chances is no longer needed.
     if (!may_draw(state) && state.scripted.empty()) return {};
     return consider(kind, state, entity, peer);

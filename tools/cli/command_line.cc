@@ -5,6 +5,7 @@
 
 #include "lowtide/scenarios/real/frontend.h"
 #include "lowtide/scenarios/yaml/frontend.h"
+#include "lowtide/tools/cli/out_of_memory.h"
 #include "lowtide/tools/cli/parser.h"
 #include "lowtide/tools/cli/summary.h"
 
@@ -26,6 +27,7 @@ ExitCode report_failure(Console& console, ExitCode code, const std::string& mess
 
 ExitCode parse_and_execute(const std::vector<std::string>& arguments, const Frontends& frontends,
                            Console& console) {
+  const OutOfMemoryExit last_resort(console);
   const Subcommands commands = all_subcommands();
   const Parsed parsed = parse_words(arguments, commands);
   console.result(verdictless_json());
@@ -59,8 +61,11 @@ int run_command_line(const std::vector<std::string>& arguments,
   } catch (const UnsupportedError& error) {
     code = report_failure(*console, ExitCode::kUnsupported, error.what());
   } catch (const std::exception& error) {
-    code =
-        report_failure(*console, ExitCode::kBug, std::string("a bug in Lowtide: ") + error.what());
+    const auto is_users = [](const auto* frontend) { return frontend->kind() != "beam"; };
+    const std::string where = std::ranges::any_of(frontends, is_users)
+                                  ? "a bug in this program or in Lowtide: "
+                                  : "a bug in Lowtide: ";
+    code = report_failure(*console, ExitCode::kBug, where + error.what());
   }
   console->finish();
   return static_cast<int>(code);

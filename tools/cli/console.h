@@ -41,6 +41,8 @@ class Console {
   Console& operator=(const Console&) = delete;
 
   bool json() const { return json_; }
+  /// Where the command's own output goes.
+  int stdout_fd() const { return stdout_fd_; }
 
   /// To stdout, as it is; nowhere under --json. In colour on a terminal, unless NO_COLOR is set.
   void print(const Text& text) const;

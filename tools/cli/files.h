@@ -7,6 +7,7 @@
 namespace lowtide::tools {
 
 using scenarios::check_output;
+using scenarios::same_file;
 using scenarios::write_all;
 using scenarios::write_output;
 

@@ -5,7 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "lowtide/scenarios/yaml/node.h"
+#include "lowtide/scenarios/yaml/spelling.h"
 
 namespace lowtide::tools {
 namespace {
@@ -16,7 +16,7 @@ constexpr const char* kAbout =
 constexpr const char* kFooter = R"(Examples:
   lowtide run job.py --drain-at 10m -- --input events.csv
   lowtide sweep scenario.yaml --seeds 1000
-  lowtide run scenario.yaml --record hang.ltr && lowtide why hang.ltr
+  lowtide run scenario.yaml --record hang.ltr; lowtide why hang.ltr
 
 Exit codes: 0 ok, 1 wrong result, 2 bad usage or input, 3 hang, 4 inconclusive, 5 unsupported,
 6 replay diverged, 70 a bug in Lowtide. `lowtide COMMAND --help` lists a command's options.)";

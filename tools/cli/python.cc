@@ -7,15 +7,10 @@
 
 #include <cstdlib>
 
+#include "lowtide/tools/cli/argv.h"
+
 namespace lowtide::tools {
 namespace {
-
-std::vector<char*> as_argv(std::vector<std::string>& words) {
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  return argv;
-}
 
 bool has_module(const std::string& python, const std::string& module) {
   std::vector<std::string> words = {

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "lowtide/engine/cluster/job.h"
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/text/describe.h"
 #include "lowtide/replay/text/values.h"
@@ -71,7 +72,7 @@ void RunOptions::declare_shared(Syntax& syntax) {
   declare_moment(syntax, "drain", drain);
   declare_moment(syntax, "cancel", cancel);
   syntax.texts("--until", "NAME", until, "End once this transform's output is complete");
-  syntax.number("--workers", workers, "How many workers the cluster has", 1);
+  syntax.number("--workers", workers, "How many workers the cluster has", 1, kMostWorkers);
   declare_enum(syntax, "--mode", mode, "Batch refuses unbounded collections");
   declare_enum(syntax, "--scheduler", scheduler, "How the next task is picked");
   declare_enum(syntax, "--end-timers", end_timers,

@@ -23,6 +23,8 @@ class MergeCommand : public Subcommand {
   }
 
   ExitCode execute(Console& console, const Frontends& /*frontends*/) override {
+    if (!out_.empty() && same_file(out_, junit_))
+      throw InputError(out_ + ": cannot take both outputs");
     Report all;
     for (std::string& path : paths_) {
       std::error_code ignored;

@@ -145,7 +145,9 @@ class ReplayCommand : public Subcommand {
         recording, input, frontends.runner(input), tries_.value_or(kUsualTries));
     const std::optional<replay::Outcome>& was = recording.outcome();
     console.print(outcome_text(retried.outcome)
-                      .field("input", std::filesystem::absolute(input.path).string())
+                      .field("input", input.kind == "program"
+                                          ? input.path
+                                          : std::filesystem::absolute(input.path).string())
                       .field("recorded", was ? replay::name_of(was->verdict) : "no verdict")
                       .field("tried", replay::format_count(retried.runs, "schedule")));
     console.result(outcome_json(retried.outcome)

@@ -1,6 +1,9 @@
 // `lowtide sweep`: many seeds of each input, with faults.
 #include "lowtide/tools/sweep/sweep.h"
 
+#include <filesystem>
+#include <fstream>
+
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/subcommand.h"
 
@@ -63,11 +66,28 @@ class SweepCommand : public Subcommand {
     if (keep_going_) settings_.most_failures = kMostSeeds;
     const std::vector<std::string> inputs = files_of(subjects);
     make_folder(settings_.folder);
-    if (!junit_.empty()) check_output(junit_, inputs);
+    if (!junit_.empty()) check_junit(subjects, inputs);
     return present_report(sweep(subjects, settings_), console, junit_, inputs);
   }
 
  private:
+  void check_junit(const std::vector<Subject>& subjects,
+                   const std::vector<std::string>& inputs) const {
+    check_output(junit_, inputs);
+    if (same_file(junit_, settings_.folder + "/report.json")) {
+      throw InputError(junit_ + ": the sweep's own report goes there");
+    }
+    // Nothing tells which files a program reads.
+    const auto is_program = [](const Subject& each) { return each.base.input.kind == "beam"; };
+    std::error_code missing;
+    std::string start;
+    if (std::ranges::any_of(subjects, is_program) &&
+        std::filesystem::is_regular_file(junit_, missing) &&
+        std::getline(std::ifstream(junit_), start) && !start.starts_with("<?xml")) {
+      throw InputError(junit_ + ": is no report, and the program may read it; give another name");
+    }
+  }
+
   void take_shard(const std::string& text) {
     const std::size_t slash = text.find('/');
     if (slash == std::string::npos) throw InputError("'" + text + "' is not of the form 2/8");

@@ -44,7 +44,10 @@ class ViewCommand : public Subcommand {
     }
     if (reader.outcome()) timeline.end(*reader.outcome());
     timeline.finish();
-    if (timeline.jobs().empty()) throw InputError(path_ + ": no job was started in this recording");
+    if (timeline.jobs().empty()) {
+      throw InputError(path_ + (reader.outcome() ? ": no job was started in this recording"
+                                                 : ": the recording is cut short before any job"));
+    }
 
     if (!reader.outcome()) {
       console.warn(fmt::format("{}: the recording stops at step {}, before the run's end", path_,
@@ -73,23 +76,24 @@ class ViewCommand : public Subcommand {
     }
     std::vector<std::string> inputs = files_of(spec.input);
     inputs.push_back(path_);
-    if (!witness_path_.empty()) inputs.push_back(witness_path_);
+    inputs.push_back(witness_path_.empty() ? usual_witness() : witness_path_);
     if (!page_path_.empty()) check_output(page_path_, inputs);
     if (!trace_path_.empty()) check_output(trace_path_, inputs);
-    if (!page_path_.empty() && !trace_path_.empty() &&
-        fs::weakly_canonical(fs::absolute(page_path_)) ==
-            fs::weakly_canonical(fs::absolute(trace_path_))) {
+    if (!page_path_.empty() && same_file(page_path_, trace_path_)) {
       throw InputError(page_path_ + ": the page and the trace need a file each");
     }
     return inputs;
+  }
+
+  std::string usual_witness() const {
+    return std::filesystem::path(path_).replace_extension(".witness.ltr");
   }
 
   /// A witness that was not asked for may be left from another run, and is then passed over.
   std::optional<sim::Step> lost_step(const replay::RunSpec& spec) const {
     if (!witness_path_.empty()) return step_after_branch(witness_path_, spec);
     try {
-      return step_after_branch(std::filesystem::path(path_).replace_extension(".witness.ltr"),
-                               spec);
+      return step_after_branch(usual_witness(), spec);
     } catch (const InputError&) {
       return std::nullopt;
     }

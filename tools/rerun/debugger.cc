@@ -9,6 +9,7 @@
 
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/text/describe.h"
+#include "lowtide/tools/cli/argv.h"
 
 namespace lowtide::tools {
 namespace {
@@ -39,11 +40,7 @@ void ensure_debugger() {
   if (has_tracer()) return;
   std::vector<std::string> words = own_command();
   words.insert(words.begin(), {"gdb", "-quiet", "-ex", "run", "--args"});
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  execvp(pointers[0], pointers.data());
+  execvp(words[0].c_str(), as_argv(words).data());
   throw InputError("--gdb: there is no gdb on PATH");
 }
 

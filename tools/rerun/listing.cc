@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/text/describe.h"
 
@@ -10,10 +12,7 @@ namespace {
 
 bool stage_goes_by(const StageInfo& stage, const std::string& wanted) {
   const auto has_it = [&](const std::string& name) {
-    const auto alike = [](unsigned char a, unsigned char b) {
-      return std::tolower(a) == std::tolower(b);
-    };
-    return !std::ranges::search(name, wanted, alike).empty();
+    return boost::algorithm::icontains(name, wanted);
   };
   return has_it(stage.label) || std::ranges::any_of(stage.members, has_it);
 }

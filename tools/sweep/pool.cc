@@ -69,6 +69,7 @@ class Pool {
   }
 
   void deal(Hand& hand) {
+    if (hand.indices.size() > hand.size / 2) return;
     std::string dealt;
     while (hand.indices.size() < hand.size) {
       const std::optional<std::uint64_t> index = next_index();
@@ -111,7 +112,8 @@ class Pool {
     const auto now = std::chrono::steady_clock::now();
     const auto spent = now - std::exchange(hand.last_reply, now) + std::chrono::microseconds(1);
     const auto fits = static_cast<std::size_t>(count * kHandLasts / spent);
-    hand.size = std::clamp<std::size_t>(fits, 1, std::min(2 * hand.size, kLargestHand));
+    const std::size_t share = kMostAhead / (2 * hands_.size());
+    hand.size = std::max<std::size_t>(1, std::min({fits, share, 2 * hand.size, kLargestHand}));
     return open;
   }
 

@@ -18,12 +18,13 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from lowtide import _native, ambient, pipeline_runner
+from lowtide._text import printable
 from lowtide.ambient import scene
 from lowtide.host import folder
 from lowtide.host.effects import Effects
 from lowtide.host.program import Program
 from lowtide.host.request import Answer, Request
-from lowtide.host.stacks import describe_call, describe_error, printable
+from lowtide.host.stacks import describe_call, describe_error
 from lowtide.host.watchdog import BlockedSites, Watchdog
 from lowtide.runner import Session, stock, translate
 

@@ -6,6 +6,8 @@ import itertools
 import traceback
 from types import FrameType
 
+from lowtide._text import printable
+
 _MACHINERY = ("/lowtide/host/", "/lowtide/ambient/", "/lowtide/runner/", "/_pytest/", "/pluggy/")
 
 
@@ -30,8 +32,3 @@ def describe_error(error: BaseException) -> str:
     described = traceback.TracebackException.from_exception(error)
     described.stack = _users_part(described.stack)
     return printable("".join(described.format()).rstrip())
-
-
-def printable(text: str) -> str:
-    """Without the lone surrogates that stand for bytes which are not UTF-8."""
-    return text.encode(errors="backslashreplace").decode()

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import apache_beam
 from apache_beam.testing.util import BeamAssertException
 
+from lowtide._text import printable
+
 _STEP_SUFFIX = re.compile(r" \[while running '(.*)'\]\Z", re.DOTALL)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _READABLE_LENGTH = 80
@@ -29,7 +31,7 @@ class Failure:
 def readable(value: object) -> str:
     """A short text without addresses, which would differ from run to run."""
     try:
-        return _as_text(_ADDRESS.sub("", repr(value)))[:_READABLE_LENGTH]
+        return printable(_ADDRESS.sub("", repr(value)))[:_READABLE_LENGTH]
     except Exception:
         return f"<{type(value).__name__}>"
 
@@ -56,9 +58,4 @@ def describe(error: BaseException, stage_label: str, matchers: frozenset[str]) -
     report.stack = traceback.StackSummary.from_list(own_frames or report.stack)
     text = _ADDRESS.sub("", "".join(report.format()).rstrip())
     assertion = transform in matchers or isinstance(cause, AssertionError | BeamAssertException)
-    return Failure(transform, _as_text(text), assertion, cause)
-
-
-def _as_text(text: str) -> str:
-    """Lone surrogates cannot cross into C++."""
-    return text.encode(errors="backslashreplace").decode()
+    return Failure(transform, printable(text), assertion, cause)

@@ -277,6 +277,18 @@ TEST_F(RecordingFile, NeverReplacesAnInput) {
   EXPECT_EQ(std::filesystem::file_size(path_), 8U);
 }
 
+TEST_F(RecordingFile, OfAProgramReplacesOnlyAnotherRecording) {
+  RunSpec spec;
+  spec.input.kind = "beam";
+  for (int again = 0; again < 2; ++again) {
+    RecordingWriter writer(path_);
+    writer.begin(spec);
+    writer.end({});
+  }
+  std::ofstream(path_) << "what the program reads";
+  EXPECT_THROW(RecordingWriter(path_).begin(spec), InputError);
+}
+
 TEST(Recording, AFullDiskIsReportedAtTheEndAndLeavesTheRunAlone) {
   int writes = 0;
   RecordingWriter writer([&](std::string_view /*bytes*/) {

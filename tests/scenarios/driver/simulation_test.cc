@@ -96,6 +96,25 @@ TEST(Simulation, AUsersCheckerSeesTheFirstEventAndTheLastAndMayThrow) {
   EXPECT_EQ(last.blame.at(0).detail, "too few");
 }
 
+TEST(Simulation, AnObjectionStandsEvenIfTheJobNeverRuns) {
+  Simulation simulation({}, nullptr);
+  simulation.add_checker([](const replay::Stamp&, const Event&) { return replay::Blame{}; });
+  simulation.start(harness::graph_of({numbers(1, 1, kSecond)}), {});
+  EXPECT_EQ(simulation.finish().verdict, Verdict::kWrong);
+}
+
+TEST(Simulation, OnlyTheCoordinatorReturnsToItsWrapper) {
+  std::vector<NodeId> returned;
+  Simulation simulation({}, nullptr);
+  simulation.start(harness::graph_of({numbers(1, 1, kSecond)}), {},
+                   [&](Runtime& runtime, EventSink& events, const auto& main) {
+                     main(runtime, events);
+                     returned.push_back(runtime.self());
+                   });
+  EXPECT_EQ(simulation.run().value().verdict, Verdict::kOk);
+  EXPECT_THAT(returned, testing::Each(kCoordinator));
+}
+
 TEST(Simulation, TheDigestFollowsTheOutputAndNotHowTheRunIsCut) {
   const auto digest = [](int count, Micros slice_us) {
     return play({numbers(count, 20, kSecond)}, {}, nullptr, slice_us).digest;

@@ -89,6 +89,9 @@ TEST_F(Running, BadUsageNamesItsCauseInTextAndInJson) {
       {{"run", "ticks.yaml", "--drain-at", "soon"}, "--drain-at"},
       {{"run", "ticks.yaml", "--drain-at", "1s", "--drain-at-step", "4"}, "has a moment already"},
       {{"run", "ticks.yaml", "--record", "nowhere/run.ltr"}, "nowhere/run.ltr: cannot write it"},
+      {{"run", wordcount_, "--record", "x", "--", "--output", "./x"}, "an input's argument"},
+      {{"sweep", "ticks.yaml", "--out", ".", "--junit", "report.json"}, "own report goes there"},
+      {{"merge", "a.json", "-o", "x", "--junit", "./x"}, "cannot take both outputs"},
       {{"sweep", "ticks.yaml", "--shard", "3/2"}, "--shard: '3'"},
       {{"sweep", "ticks.yaml", "ticks.yaml"}, "given twice"},
       {{"sweep", "ticks.yaml", "--mode", "batch"}, "Ticks"},
@@ -102,6 +105,48 @@ TEST_F(Running, BadUsageNamesItsCauseInTextAndInJson) {
     EXPECT_TRUE(answer.at("verdict").is_null());
     EXPECT_THAT(answer.at("error").get<std::string>(), HasSubstr(cause));
   }
+}
+
+TEST_F(Running, ARunThatIsRefusedLeavesTheRecordingAsItWas) {
+  EXPECT_EQ(lowtide({"run", "ticks.yaml", "--until", "Nope", "--record", "run.ltr"}).code, 2);
+  EXPECT_FALSE(exists("run.ltr"));
+  lowtide({"run", "ticks.yaml", "--drain-at", "5s", "--record", "run.ltr"});
+  const std::string first = read("run.ltr");
+  EXPECT_EQ(lowtide({"run", "ticks.yaml", "--until", "Nope", "--record", "run.ltr"}).code, 2);
+  EXPECT_EQ(read("run.ltr"), first);
+  lowtide({"run", "ticks.yaml", "--drain-at", "9s", "--record", "run.ltr"});
+  EXPECT_GT(read("run.ltr").size(), first.size());
+  for (const auto& file : std::filesystem::directory_iterator(folder_)) {
+    EXPECT_NE(file.path().extension(), ".tmp");
+  }
+}
+
+TEST_F(Running, ASinkDoesNotReplaceTheRecording) {
+  write("s.yaml",
+        "{version: 1, pipeline: [{name: A, kind: impulse}, {name: B, kind: sink, path: x}]}");
+  EXPECT_THAT(lowtide({"run", "s.yaml", "--record", "x"}).err, HasSubstr("it is a recording"));
+}
+
+TEST_F(Running, AJobOfTooManyPlacesIsRefused) {
+  std::string text = "version: 1\ncluster: {shards: 4096}\npipeline:\n- {name: A, kind: impulse}\n";
+  for (int stage = 0; stage < 1024; ++stage) {
+    text += "- {name: S" + std::to_string(stage) + ", kind: reshuffle}\n";
+  }
+  write("s.yaml", text);
+  EXPECT_THAT(lowtide({"run", "s.yaml"}).err, HasSubstr("1025 stages times 4096 shards is over"));
+}
+
+TEST_F(Running, AProgramThatMisusesItsSimulationIsNotOk) {
+  using scenarios::Simulation;
+  Programs programs(
+      {{"idle", [](Simulation& simulation) { simulation.run(); }},
+       {"clash", [](Simulation& simulation) { simulation.world().add_fault_kind({"crash"}); }},
+       {"stray", [](Simulation& simulation) { simulation.world().strikes(99, 0); }}});
+  frontends_ = {&programs};
+  EXPECT_THAT(lowtide({"run", "idle"}).err,
+              HasSubstr("in this program or in Lowtide: Simulation::run was called without a job"));
+  EXPECT_THAT(lowtide({"run", "clash"}).err, HasSubstr("one of the simulator's own kinds"));
+  EXPECT_THAT(lowtide({"run", "stray"}).err, HasSubstr("there is no such kind of fault"));
 }
 
 TEST_F(Running, ABeamProgramSaysWhatToInstall) {

@@ -1,0 +1,58 @@
+// What the Beam runner may ask of a simulation, and tell it.
+#include "lowtide/scenarios/driver/simulation.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include "bindings.h"
+#include "engine_values.h"
+#include "lowtide/replay/text/names.h"
+
+namespace lowtide::python {
+
+replay::Verdict verdict_named(std::string_view name) {
+  for (std::uint8_t value = 0;; ++value) {
+    const auto verdict = static_cast<replay::Verdict>(value);
+    if (replay::name_of(verdict).empty()) throw nb::value_error("there is no such verdict");
+    if (replay::name_of(verdict) == name) return verdict;
+  }
+}
+
+void bind_simulation(nb::module_& module) {
+  using scenarios::Simulation;
+  nb::class_<Simulation>(module, "Simulation")
+      .def("drain", &Simulation::drain)
+      .def("cancel", &Simulation::cancel)
+      .def("note", &Simulation::note)
+      .def("precombines", [](const Simulation& self) { return self.spec().precombine; })
+      .def("elapsed_us", [](Simulation& self) { return self.world().elapsed_us(); })
+      .def("verdict", [](Simulation& self) { return replay::name_of(self.outcome().verdict); })
+      .def("blame",
+           [](Simulation& self) {
+             nb::list list;
+             for (const replay::Blame& blame : self.outcome().blame) {
+               list.append(nb::make_tuple(blame.transform, blame.cause, blame.detail));
+             }
+             return list;
+           })
+      .def(
+          "published",
+          [](Simulation& self) {
+            nb::list list;
+            for (const event::Published& each : self.published()) {
+              list.append(nb::make_tuple(to_python(each.record.key), to_python(each.record.value)));
+            }
+            return list;
+          })
+      .def("choose",
+           [](Simulation& self, std::string_view site, StageId stage, std::uint32_t options) {
+             return self.world().choose(ChoiceSite(site), stage, options);
+           })
+      .def("report", [](Simulation& self, std::string_view verdict, std::string transform,
+                        std::string cause, std::string detail) {
+        self.report(verdict_named(verdict),
+                    {std::move(transform), std::move(cause), std::move(detail)});
+      });
+}
+
+}  // namespace lowtide::python

@@ -1,0 +1,73 @@
+#include "lowtide/replay/format/recording_file.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/format/frames.h"
+
+namespace lowtide::replay::format {
+namespace {
+
+void refuse_to_overwrite(const std::string& path, const Input& input) {
+  std::error_code missing;
+  const auto refuse_if_same = [&](const std::string& used) {
+    if (std::filesystem::equivalent(path, std::filesystem::path(input.directory) / used, missing)) {
+      throw InputError(path + ": is an input of the run, and cannot also take its recording");
+    }
+  };
+  refuse_if_same(input.path);
+  for (const Fingerprint& file : input.files) refuse_if_same(file.path);
+  if (input.kind == "beam" && std::filesystem::is_regular_file(path, missing) &&
+      !std::filesystem::is_empty(path, missing) && !is_recording(path)) {
+    throw InputError(path + ": is no recording, and the program may read it; give another name");
+  }
+}
+
+}  // namespace
+
+bool is_recording(const std::string& path) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(path, missing)) return false;
+  std::string start(kSignature.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == kSignature;
+}
+
+RecordingFile::RecordingFile(std::string path, const Input& input) : path_(std::move(path)) {
+  refuse_to_overwrite(path_, input);
+  std::error_code unresolved;
+  target_ = std::filesystem::weakly_canonical(path_, unresolved);
+  if (unresolved) target_ = path_;
+  if (std::filesystem::is_regular_file(path_, unresolved)) {
+    draft_ = fmt::format("{}.{}.tmp", target_, getpid());
+  } else if (!std::filesystem::exists(path_, unresolved)) {
+    draft_ = target_;
+  }
+  file_.reset(std::fopen((draft_.empty() ? path_ : draft_).c_str(), "wbe"));
+  if (!file_) refuse_to_write();
+  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
+}
+
+RecordingFile::~RecordingFile() {
+  if (!draft_.empty()) std::remove(draft_.c_str());
+}
+
+void RecordingFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) refuse_to_write();
+}
+
+void RecordingFile::keep() {
+  if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) refuse_to_write();
+  draft_.clear();
+}
+
+void RecordingFile::refuse_to_write() const {
+  throw InputError(
+      fmt::format("{}: cannot write: {}", path_, std::generic_category().message(errno)));
+}
+
+}  // namespace lowtide::replay::format
