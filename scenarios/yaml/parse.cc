@@ -34,7 +34,9 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& value) override {
     Node node{.shape = Shape::kText, .text = value, .line = mark.line + 1};
     if (tag == "tag:yaml.org,2002:binary") {
-      const std::vector<unsigned char> bytes = YAML::DecodeBase64(value);
+      // yaml-cpp 0.7 reads outside its table for any other byte.
+      const bool ascii = std::ranges::all_of(value, [](unsigned char c) { return c < 0x80; });
+      const std::vector<unsigned char> bytes = YAML::DecodeBase64(ascii ? value : "");
       if (bytes.empty() && !value.empty()) node.refuse("this is not base64");
       node.text.assign(bytes.begin(), bytes.end());
       node.binary = true;

@@ -24,6 +24,13 @@ std::string repeated(std::string_view text, std::size_t times) {
   return all;
 }
 
+TEST(BinaryValues, MustBeBase64) {
+  for (const std::string value : {"%", "caf\xc3\xa9", "\xff"}) {
+    EXPECT_THAT(complaint_about(kHead + "description: !!binary \"" + value + "\"\n"),
+                HasSubstr("s.yaml:4: this is not base64"));
+  }
+}
+
 TEST(Durations, AreReadAsPeopleWriteThem) {
   for (const char* text : {"90s", "90 s", "1.5m", "1m30s", "1 Min 30 SEC", "90000ms", " .025h "}) {
     EXPECT_EQ(parse_duration(text), 90 * kSecond) << text;
