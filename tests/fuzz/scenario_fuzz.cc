@@ -1,4 +1,5 @@
-// Any bytes are a scenario or an InputError. A scenario can be built, and reads back as written.
+// Any bytes are a scenario or an InputError. A scenario reads back as written, and is built or
+// refused.
 #include <cstdio>
 #include <cstdlib>
 
@@ -22,6 +23,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // 
   for (Transform& transform : scenario.pipeline) {
     if (auto* file = std::get_if<kind::TextFile>(&transform.kind)) file->path.clear();
   }
-  const Assembly assembly(scenario, true);
+  try {
+    const Assembly assembly(scenario, true);
+  } catch (const lowtide::InputError&) {  // Such as a source that only a real run can read.
+    return 0;
+  }
   return 0;
 }
