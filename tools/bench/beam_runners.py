@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import importlib.metadata
 import random
+import statistics
 import sys
 from dataclasses import replace
 from pathlib import Path
 
-from measure import ROOT, Bench, Command, duration, print_head, print_row
+from measure import ROOT, Bench, Command, duration, print_head, print_row, spread
 
 SMALL_PROGRAM = ROOT / "tools/bench/programs/hourly_sums.py"
 LOWTIDE = [sys.executable, "-m", "lowtide"]
@@ -34,12 +35,11 @@ def compare_beam(bench: Bench) -> None:
     def rerun(times: int) -> Command:
         return [sys.executable, SMALL_PROGRAM, PEER, "--repeat", times]
 
-    bench = replace(bench, rounds=min(bench.rounds, 3))
     beam = importlib.metadata.distribution("apache-beam")
     print_head("work", "Lowtide", f"FnApiRunner {beam.version}", "peer / Lowtide", "target")
 
     # The difference between two counts leaves out start-up, which a warm process does not pay.
-    few_seeds, many_seeds, few_runs, many_runs = bench.costs(
+    few_seeds, many_seeds, few_runs, many_runs = replace(bench, rounds=min(bench.rounds, 3)).costs(
         sweep(5), sweep(105), rerun(2), rerun(22)
     )
     seed_s = (many_seeds.wall_s - few_seeds.wall_s) / 100
@@ -51,10 +51,15 @@ def compare_beam(bench: Bench) -> None:
     write_text(text, 10_000_000)
     example = str(beam.locate_file("apache_beam/examples/wordcount.py"))
     files: Command = ["--input", text, "--output", bench.scratch / "counts"]
-    ours, theirs = bench.costs(
-        [*LOWTIDE, "run", example, "--", *files], [sys.executable, example, PEER, *files]
+    pairs = bench.pairs(
+        [*LOWTIDE, "run", example, "--", *files],
+        [sys.executable, example, PEER, *files],
+        count=bench.rounds,
     )
-    ratio = f"{theirs.wall_s / ours.wall_s:.2f}"
     print_row(
-        "Beam's word count on 10 MB", duration(ours.wall_s), duration(theirs.wall_s), ratio, "1"
+        "Beam's word count on 10 MB",
+        duration(statistics.median(ours.wall_s for ours, _ in pairs)),
+        duration(statistics.median(theirs.wall_s for _, theirs in pairs)),
+        spread([theirs.wall_s / ours.wall_s for ours, theirs in pairs], ".2f"),
+        "1",
     )

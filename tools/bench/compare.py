@@ -37,7 +37,8 @@ def main() -> None:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{os.cpu_count()} cores of {processor[1] if processor else 'an unknown processor'}")
     print(output_of(["c++", "--version"]).splitlines()[0])
-    print(f"The fastest of {arguments.rounds} interleaved runs; CPU time, but for cores and Beam.")
+    print(f"The fastest of {arguments.rounds} interleaved runs, or the median and range of pairs.")
+    print("Times are CPU time, but for cores and Beam.")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build.resolve(), Path(scratch), arguments.rounds)
         for name in arguments.only or TABLES:

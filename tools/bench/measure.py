@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -47,6 +48,19 @@ class Bench:
             )
             for each in zip(*rounds, strict=True)
         ]
+
+    def pairs(self, first: Command, second: Command, count: int) -> list[tuple[Cost, Cost]]:
+        """For a ratio near its target. Neighbours in time meet much the same machine."""
+        return [
+            (run(first), run(second)) if index % 2 == 0 else (run(second), run(first))[::-1]
+            for index in range(count)
+        ]
+
+
+def spread(values: Sequence[float], form: str) -> str:
+    """The median, and the range."""
+    median = statistics.median(values)
+    return f"{median:{form}} ({min(values):{form}} to {max(values):{form}})"
 
 
 def run(command: Command) -> Cost:

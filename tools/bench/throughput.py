@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from measure import ROOT, Bench, output_of, print_head, print_row
+from measure import ROOT, Bench, output_of, print_head, print_row, spread
 
 SMALL = ROOT / "tools/bench/scenarios/small.yaml"
 STREAM = ROOT / "tools/bench/scenarios/stream.yaml"
@@ -29,12 +29,14 @@ def measure_throughput(bench: Bench) -> None:
     )
 
     recording = bench.scratch / "stream.ltr"
-    long = ["--", "--seconds", "36000"]
-    off, on = bench.costs(
+    long = ["--", "--seconds", "10800"]
+    pairs = bench.pairs(
         [bench.lowtide, "run", STREAM, *long],
         [bench.lowtide, "run", STREAM, "--record", recording, *long],
+        count=6 * bench.rounds,
     )
-    print_row("ten such hours, recorded", f"{on.cpu_s / off.cpu_s - 1:.1%} slower", "under 10%")
+    slowdown = spread([on.cpu_s / off.cpu_s - 1 for off, on in pairs], ".0%")
+    print_row("three such hours, slower when recorded", slowdown, "under 10%")
     transitions = json.loads(output_of([bench.build / "tools/bench/count-transitions", recording]))
     print_row(
         "the whole recording, for each watermark transition",
