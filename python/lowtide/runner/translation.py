@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from graphlib import TopologicalSorter
 from typing import Any
 
+from apache_beam.io.gcp.pubsub import WriteToPubSub
 from apache_beam.options import pipeline_options
+from apache_beam.pipeline import PipelineVisitor
 from apache_beam.portability import common_urns, python_urns
 from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.portability.api import beam_runner_api_pb2 as api
@@ -37,8 +39,20 @@ _ROLES = {
 _ASSERTION_PARTS = {"ToVoidKey", "Group", "Match"}
 
 
+class _RefusePublishing(PipelineVisitor):
+    """WriteToPubSub expands to a plain ParDo, which would publish for real in every run."""
+
+    def enter_composite_transform(self, node: Any) -> None:
+        if isinstance(node.transform, WriteToPubSub):
+            raise UnsupportedError(
+                f"'{node.full_label}' writes to Pub/Sub, which is not supported: every run would"
+                " publish for real"
+            )
+
+
 def translate(pipeline: Any, options: Any) -> Program:
     """Raises UnsupportedError."""
+    pipeline.visit(_RefusePublishing())
     types = options.view_as(pipeline_options.TypeOptions)
     pipeline.visit(group_by_key_input_visitor(not types.allow_non_deterministic_key_coders))
     proto = pipeline.to_runner_api(

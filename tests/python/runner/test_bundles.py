@@ -184,3 +184,11 @@ def test_a_primitive_of_another_runner_is_named():
 
     with pytest.raises(UnsupportedError, match="'Teleport' is a acme:teleport:v1"):
         program_of(lambda p: p | beam.Impulse() | Teleport())
+
+
+def test_a_write_to_pubsub_is_refused_before_anything_runs():
+    def build(p):
+        p | beam.Create([b"x"]) | "Announce" >> beam.io.WriteToPubSub("projects/sample/topics/t")
+
+    with pytest.raises(UnsupportedError, match="'Announce' writes to Pub/Sub"):
+        program_of(build)
