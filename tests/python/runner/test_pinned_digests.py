@@ -1,0 +1,99 @@
+"""The digests of some Beam programs. They change only with a correction of the runner's behaviour.
+
+A change that only moves code must leave them alone.
+"""
+
+import time
+
+import apache_beam as beam
+import pytest
+from apache_beam.testing import test_stream
+from apache_beam.transforms import trigger, userstate
+from apache_beam.transforms.timeutil import TimeDomain
+from simulate import UpTo, passes, program_of
+
+
+class Count(beam.DoFn):
+    def process(self, end, tracker=beam.DoFn.RestrictionParam(UpTo())):
+        number = tracker.current_restriction().start
+        while tracker.try_claim(number):
+            time.sleep(0.5)
+            yield number
+            number += 1
+
+
+class Buffer(beam.DoFn):
+    HELD = userstate.BagStateSpec("held", beam.coders.VarIntCoder())
+    END = userstate.TimerSpec("end", TimeDomain.WATERMARK)
+
+    def process(
+        self,
+        pair,
+        window=beam.DoFn.WindowParam,
+        held=beam.DoFn.StateParam(HELD),
+        end=beam.DoFn.TimerParam(END),
+    ):
+        held.add(pair[1])
+        end.set(window.max_timestamp())
+
+    @userstate.on_timer(END)
+    def flush(self, held=beam.DoFn.StateParam(HELD)):
+        yield sum(held.read())
+        held.clear()
+
+
+def readings():
+    stream = test_stream.TestStream()
+    for second in range(0, 40, 7):
+        stream.advance_watermark_to(second)
+        stream.add_elements([("a", second), ("b", 1)], event_timestamp=second)
+        stream.advance_processing_time(3)
+    return stream.advance_watermark_to_infinity()
+
+
+def combine(p):
+    p | beam.Create([(n % 3, n) for n in range(20)]) | beam.CombinePerKey(sum) | beam.Map(str)
+
+
+def splittable(p):
+    p | beam.Create([30, 7]) | beam.ParDo(Count()) | beam.Reshuffle() | beam.Map(str)
+
+
+def state_and_timers(p):
+    p | readings() | beam.WindowInto(beam.window.FixedWindows(10)) | beam.ParDo(Buffer())
+
+
+def early_panes(p):
+    windows = beam.WindowInto(
+        beam.window.Sessions(10),
+        trigger=trigger.AfterWatermark(early=trigger.AfterCount(2)),
+        accumulation_mode=trigger.AccumulationMode.ACCUMULATING,
+    )
+    p | readings() | windows | beam.GroupByKey() | beam.MapTuple(lambda _, values: sorted(values))
+
+
+def side_input(p):
+    rates = p | "Rates" >> beam.Create([2, 3])
+    amounts = p | "Amounts" >> beam.Create(range(5))
+    amounts | beam.Map(lambda amount, each: amount * sum(each), beam.pvalue.AsIter(rates))
+
+
+# The plain run, and seeds 1 and 2 with faults and variations.
+PINNED = {
+    combine: ["9a8d3e38e063aa59", "291064fe242fc7d2", "b2f3eb2bc08b675d"],
+    splittable: ["f829b694a8aa0fc9", "9522b229fd5e5c1e", "40ae0d8593813bde"],
+    state_and_timers: ["15d30a19492254be", "c53bfa2de12e815f", "c3f3933dd24ce4d0"],
+    early_panes: ["6fa26e0886f767b5", "f4861eac2855ed87", "a7a8718dbba64cca"],
+    side_input: ["af227aa2e45ccb29", "da646ed56a846d53", "7ba6842b2c27bf86"],
+}
+
+
+def digests_of(build):
+    program = program_of(build)
+    runs = [{}, {"seed": 1, "faults": True}, {"seed": 2, "faults": True}]
+    return [f"{passes(program, **spec).outcome.digest:016x}" for spec in runs]
+
+
+@pytest.mark.parametrize("build", PINNED, ids=lambda build: build.__name__)
+def test_a_program_has_its_pinned_digests(build):
+    assert digests_of(build) == PINNED[build]
