@@ -31,6 +31,7 @@ while(pending)
     list(APPEND pending ${includes})
   endif()
 endwhile()
+install(DIRECTORY "${PROJECT_BINARY_DIR}/include/moved/" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 
 foreach(part seam events engine sim replay scenarios tools all)
   install(TARGETS lowtide_${part} EXPORT lowtide INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")

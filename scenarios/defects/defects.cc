@@ -3,7 +3,7 @@
 #include <array>
 
 #include "lowtide/engine/events/errors.h"
-#include "lowtide/scenarios/defects/saboteur.h"
+#include "lowtide/scenarios/defects/runtime_interceptor.h"
 
 namespace lowtide::scenarios {
 namespace {
@@ -47,8 +47,9 @@ NodeWrapper plant_defect(std::string_view name, const sim::World& world) {
     if (strike_watch != nullptr) strike_watch->steps.push_back(world.step());
   };
   return [defect = found->make(), strike](Runtime& runtime, EventSink& events, const auto& main) {
-    const std::unique_ptr<defects::Saboteur> saboteur = defect({runtime, events, strike});
-    main(*saboteur, *saboteur);
+    const std::unique_ptr<defects::RuntimeInterceptor> interceptor =
+        defect({runtime, events, strike});
+    main(*interceptor, *interceptor);
   };
 }
 

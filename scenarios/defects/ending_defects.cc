@@ -2,18 +2,18 @@
 #include <map>
 #include <set>
 
-#include "lowtide/scenarios/defects/saboteur.h"
+#include "lowtide/scenarios/defects/runtime_interceptor.h"
 
 namespace lowtide::scenarios::defects {
 namespace {
 
 /// Recovery reads a shard back without its timers.
-class PendingWorkDropped final : public Saboteur {
+class PendingWorkDropped final : public RuntimeInterceptor {
  public:
-  using Saboteur::Saboteur;
+  using RuntimeInterceptor::RuntimeInterceptor;
 
   std::optional<std::vector<Row>> scan(TableId table) override {
-    std::optional<std::vector<Row>> rows = Saboteur::scan(table);
+    std::optional<std::vector<Row>> rows = RuntimeInterceptor::scan(table);
     const auto is_timer = [](const Row& row) {
       return cluster::RowKind{row.key[0]} == cluster::RowKind::kTimer;
     };
@@ -23,16 +23,16 @@ class PendingWorkDropped final : public Saboteur {
 };
 
 /// A bundle that leaves nothing for later takes a failed commit for a good one.
-class FinalCommitSkipped final : public Saboteur {
+class FinalCommitSkipped final : public RuntimeInterceptor {
  public:
-  using Saboteur::Saboteur;
+  using RuntimeInterceptor::RuntimeInterceptor;
 
   CommitStatus commit(const Transaction& transaction) override {
-    const CommitStatus status = Saboteur::commit(transaction);
+    const CommitStatus status = RuntimeInterceptor::commit(transaction);
     if (status != CommitStatus::kFailed || !leaves_nothing(transaction)) return status;
     // The head alone goes in, so that the worker is not fenced by its own next commit.
     const CommitStatus head =
-        Saboteur::commit({transaction.guard, {transaction.writes.back()}, {}});
+        RuntimeInterceptor::commit({transaction.guard, {transaction.writes.back()}, {}});
     if (head == CommitStatus::kApplied) strike();
     return head;
   }
@@ -46,12 +46,12 @@ class FinalCommitSkipped final : public Saboteur {
 };
 
 /// Elements that wait for a side input count against the queue, so their sender is held back.
-class WaitCycle final : public Saboteur {
+class WaitCycle final : public RuntimeInterceptor {
  public:
-  using Saboteur::Saboteur;
+  using RuntimeInterceptor::RuntimeInterceptor;
 
   std::optional<Envelope> receive(Micros deadline_us) override {
-    std::optional<Envelope> mail = Saboteur::receive(deadline_us);
+    std::optional<Envelope> mail = RuntimeInterceptor::receive(deadline_us);
     const auto* sent = mail ? cluster::body_if<cluster::Delivery>(mail->message) : nullptr;
     if (sent != nullptr && sent->batch.cargo == cluster::Cargo::kElements) {
       destinations_[sent->id] = sent->batch.to;
@@ -67,7 +67,7 @@ class WaitCycle final : public Saboteur {
         return;
       }
     }
-    Saboteur::send(to, std::move(message));
+    RuntimeInterceptor::send(to, std::move(message));
   }
 
  private:
@@ -83,16 +83,16 @@ class WaitCycle final : public Saboteur {
 };
 
 /// The coordinator says "stop" to each worker once, and then waits.
-class StopHandshakeStuck final : public Saboteur {
+class StopHandshakeStuck final : public RuntimeInterceptor {
  public:
-  using Saboteur::Saboteur;
+  using RuntimeInterceptor::RuntimeInterceptor;
 
   void send(NodeId to, MessagePtr message) override {
     if (cluster::body_if<cluster::Stop>(message) != nullptr && !told_.insert(to).second) {
       strike();
       return;
     }
-    Saboteur::send(to, std::move(message));
+    RuntimeInterceptor::send(to, std::move(message));
   }
 
  private:
@@ -100,12 +100,12 @@ class StopHandshakeStuck final : public Saboteur {
 };
 
 /// The drain is announced to the workers that are up at the time, and to no later ones.
-class DrainNotDelivered final : public Saboteur {
+class DrainNotDelivered final : public RuntimeInterceptor {
  public:
-  using Saboteur::Saboteur;
+  using RuntimeInterceptor::RuntimeInterceptor;
 
   std::optional<Envelope> receive(Micros deadline_us) override {
-    std::optional<Envelope> mail = Saboteur::receive(deadline_us);
+    std::optional<Envelope> mail = RuntimeInterceptor::receive(deadline_us);
     if (!mail) return mail;
     rewrite<cluster::Update>(mail->message, [this](cluster::Update& update) {
       up_before_drain_ = up_before_drain_ || !update.draining;

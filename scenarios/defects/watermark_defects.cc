@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "lowtide/scenarios/defects/saboteur.h"
+#include "lowtide/scenarios/defects/runtime_interceptor.h"
 
 namespace lowtide::scenarios::defects {
 namespace {
@@ -17,9 +17,9 @@ void change_places(cluster::Report& report, const Change& change) {
 }
 
 /// A bundle pins the watermark while it runs, and its error path forgets to let go.
-class LeakedHold final : public Saboteur {
+class LeakedHold final : public RuntimeInterceptor {
  public:
-  using Saboteur::Saboteur;
+  using RuntimeInterceptor::RuntimeInterceptor;
 
   void send(NodeId to, MessagePtr message) override {
     rewrite<cluster::Report>(message, [this](cluster::Report& report) {
@@ -30,7 +30,7 @@ class LeakedHold final : public Saboteur {
         }
       });
     });
-    Saboteur::send(to, std::move(message));
+    RuntimeInterceptor::send(to, std::move(message));
   }
 
  private:
@@ -47,14 +47,14 @@ class LeakedHold final : public Saboteur {
 };
 
 /// News of a watermark that comes while a bundle commits is acknowledged, and not acted on.
-class MissedWakeup final : public Saboteur {
+class MissedWakeup final : public RuntimeInterceptor {
  public:
-  using Saboteur::Saboteur;
+  using RuntimeInterceptor::RuntimeInterceptor;
 
   CommitStatus commit(const Transaction& transaction) override {
-    const CommitStatus status = Saboteur::commit(transaction);
+    const CommitStatus status = RuntimeInterceptor::commit(transaction);
     if (!std::exchange(in_bundle_, false)) return status;
-    while (std::optional<Envelope> mail = Saboteur::receive(0)) {
+    while (std::optional<Envelope> mail = RuntimeInterceptor::receive(0)) {
       rewrite<cluster::Update>(mail->message, [this](cluster::Update& update) {
         if (!update.wants_reply || update.watermarks.empty()) return;
         update.watermarks.clear();
@@ -66,7 +66,7 @@ class MissedWakeup final : public Saboteur {
   }
 
   std::optional<Envelope> receive(Micros deadline_us) override {
-    if (read_while_busy_.empty()) return Saboteur::receive(deadline_us);
+    if (read_while_busy_.empty()) return RuntimeInterceptor::receive(deadline_us);
     Envelope mail = std::move(read_while_busy_.front());
     read_while_busy_.pop_front();
     return mail;
@@ -82,12 +82,12 @@ class MissedWakeup final : public Saboteur {
 };
 
 /// A new owner's first report is merged into its predecessor's, when it should replace it.
-class InactiveInput final : public Saboteur {
+class InactiveInput final : public RuntimeInterceptor {
  public:
-  using Saboteur::Saboteur;
+  using RuntimeInterceptor::RuntimeInterceptor;
 
   std::optional<Envelope> receive(Micros deadline_us) override {
-    std::optional<Envelope> mail = Saboteur::receive(deadline_us);
+    std::optional<Envelope> mail = RuntimeInterceptor::receive(deadline_us);
     if (!mail) return mail;
     rewrite<cluster::Report>(mail->message, [this](cluster::Report& report) {
       for (cluster::ShardReport& shard : report.shards) {
@@ -118,16 +118,16 @@ class InactiveInput final : public Saboteur {
 };
 
 /// A receiver sends its receipt once it has stored a delivery, before the coordinator knows of it.
-class PrematureWatermark final : public Saboteur {
+class PrematureWatermark final : public RuntimeInterceptor {
  public:
   /// The elements that wait anywhere in the job, to tell when a watermark has passed some.
   using Waiting = std::map<WorkId, event::ElementsQueued>;
 
-  PrematureWatermark(Scene scene, std::shared_ptr<Waiting> waiting)
-      : Saboteur(std::move(scene)), waiting_(std::move(waiting)) {}
+  PrematureWatermark(NodeAccess node, std::shared_ptr<Waiting> waiting)
+      : RuntimeInterceptor(std::move(node)), waiting_(std::move(waiting)) {}
 
   std::optional<Envelope> receive(Micros deadline_us) override {
-    std::optional<Envelope> mail = Saboteur::receive(deadline_us);
+    std::optional<Envelope> mail = RuntimeInterceptor::receive(deadline_us);
     if (const auto* sent = mail ? cluster::body_if<cluster::Delivery>(mail->message) : nullptr) {
       owed_[sent->id] = {mail->from, cluster::packet(cluster::Receipt{
                                          sent->id, sent->batch.from.shard, sent->batch.to.shard})};
@@ -136,7 +136,7 @@ class PrematureWatermark final : public Saboteur {
   }
 
   CommitStatus commit(const Transaction& transaction) override {
-    const CommitStatus status = Saboteur::commit(transaction);
+    const CommitStatus status = RuntimeInterceptor::commit(transaction);
     for (const WorkId message : std::exchange(stored_, {})) {
       if (const auto owed = owed_.extract(message)) send(owed.mapped().from, owed.mapped().message);
     }
@@ -164,9 +164,9 @@ class PrematureWatermark final : public Saboteur {
 };
 
 /// Holds are rounded up in microseconds, in which the millisecond after +inf does not fit.
-class EndOfTimeOverflow final : public Saboteur {
+class EndOfTimeOverflow final : public RuntimeInterceptor {
  public:
-  using Saboteur::Saboteur;
+  using RuntimeInterceptor::RuntimeInterceptor;
 
   void send(NodeId to, MessagePtr message) override {
     rewrite<cluster::Report>(message, [this](cluster::Report& report) {
@@ -176,7 +176,7 @@ class EndOfTimeOverflow final : public Saboteur {
         if (std::exchange(place.output_hold, rounded) != rounded) strike();
       });
     });
-    Saboteur::send(to, std::move(message));
+    RuntimeInterceptor::send(to, std::move(message));
   }
 };
 
@@ -188,8 +188,8 @@ Defect inactive_input_pins_watermark() { return on_every_node<InactiveInput>(); 
 Defect end_of_time_overflow() { return on_every_node<EndOfTimeOverflow>(); }
 
 Defect premature_watermark() {
-  return [waiting = std::make_shared<PrematureWatermark::Waiting>()](Scene scene) {
-    return std::make_unique<PrematureWatermark>(std::move(scene), waiting);
+  return [waiting = std::make_shared<PrematureWatermark::Waiting>()](NodeAccess node) {
+    return std::make_unique<PrematureWatermark>(std::move(node), waiting);
   };
 }
 

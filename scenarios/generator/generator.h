@@ -1,7 +1,7 @@
 // Random scenarios, each of which a correct engine must run to the verdict "ok".
 #pragma once
 
-#include "lowtide/scenarios/scenario.h"
+#include "lowtide/scenarios/data/scenario.h"
 
 namespace lowtide::scenarios {
 

@@ -4,7 +4,7 @@
 // handful of records is enough to fill several windows and to merge some.
 #pragma once
 
-#include "lowtide/scenarios/transforms/kinds.h"
+#include "lowtide/scenarios/data/kinds.h"
 #include "lowtide/sim/random.h"
 
 namespace lowtide::scenarios::generated {

@@ -3,10 +3,10 @@
 #include "lowtide/replay/text/names.h"
 #include "lowtide/replay/text/values.h"
 #include "lowtide/scenarios/driver/job_faults.h"
+#include "lowtide/scenarios/format/format.h"
 #include "lowtide/scenarios/generator/generator.h"
 #include "lowtide/scenarios/reference/reference.h"
-#include "lowtide/scenarios/run.h"
-#include "lowtide/scenarios/yaml/format.h"
+#include "lowtide/scenarios/run/run.h"
 
 namespace lowtide::scenarios {
 namespace {

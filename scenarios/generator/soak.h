@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "lowtide/scenarios/scenario.h"
+#include "lowtide/scenarios/data/scenario.h"
 
 namespace lowtide::scenarios {
 

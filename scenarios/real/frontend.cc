@@ -4,10 +4,10 @@
 #include <filesystem>
 
 #include "lowtide/engine/events/errors.h"
-#include "lowtide/scenarios/assembly.h"
 #include "lowtide/scenarios/real/playback.h"
 #include "lowtide/scenarios/real/real_job.h"
-#include "lowtide/scenarios/real/umpire.h"
+#include "lowtide/scenarios/real/real_run_judge.h"
+#include "lowtide/scenarios/run/assembly.h"
 
 namespace lowtide::scenarios {
 namespace {
@@ -109,9 +109,9 @@ class RealReplayFrontend final : public RecordingFrontend {
     simulated.budget = {};
 
     const bool goes_on = spec.plan.branch || !run.tape.complete;
-    std::optional<Umpire> umpire;
+    std::optional<RealRunJudge> judge;
     if (!goes_on) {
-      sink = &umpire.emplace(spec, sink);
+      sink = &judge.emplace(spec, sink);
     } else if (sink != nullptr) {
       sink->begin(spec);
     }
@@ -120,7 +120,7 @@ class RealReplayFrontend final : public RecordingFrontend {
     Simulation simulation(simulated, &midstream);
     run.start(simulation, real_options(run.scenario.options), &playback);
     playback.play(simulation, last_step);
-    if (umpire) return umpire->finish();
+    if (judge) return judge->finish();
 
     const sim::Step left_at = simulation.world().step();
     simulation.reprieve();

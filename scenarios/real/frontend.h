@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "lowtide/scenarios/frontend.h"
+#include "lowtide/scenarios/driver/frontend.h"
 
 namespace lowtide::scenarios {
 

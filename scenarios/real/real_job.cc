@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/files/output_file.h"
 #include "lowtide/replay/format/bytes.h"
-#include "lowtide/scenarios/output_file.h"
-#include "lowtide/scenarios/yaml/format.h"
+#include "lowtide/scenarios/format/format.h"
 
 namespace lowtide::scenarios {
 namespace {
@@ -84,7 +84,7 @@ void check_real_outputs(Scenario& scenario, const replay::Input& input,
     if (std::ranges::count(taken, plain(output), plain) != 0) {
       throw InputError(output + ": the run uses this file for something else too");
     }
-    check_output(output, taken);
+    replay::check_output(output, taken);
     taken.push_back(output);
   }
 }

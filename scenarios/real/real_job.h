@@ -1,8 +1,8 @@
 // A scenario as a real run takes it, and as its replay must take it again.
 #pragma once
 
+#include "lowtide/scenarios/data/scenario.h"
 #include "lowtide/scenarios/real/observations.h"
-#include "lowtide/scenarios/scenario.h"
 
 namespace lowtide::scenarios {
 

@@ -14,10 +14,10 @@
 #include "lowtide/engine/real/file_sink.h"
 #include "lowtide/engine/real/kafka_log.h"
 #include "lowtide/engine/sources/text_file.h"
-#include "lowtide/scenarios/assembly.h"
 #include "lowtide/scenarios/driver/simulation.h"
 #include "lowtide/scenarios/real/real_job.h"
-#include "lowtide/scenarios/real/umpire.h"
+#include "lowtide/scenarios/real/real_run_judge.h"
+#include "lowtide/scenarios/run/assembly.h"
 
 namespace lowtide::scenarios {
 namespace {
@@ -69,7 +69,7 @@ class RealRun final : public real::Witness {
     }
     cluster.halt();
     keep_up();
-    return umpire_->finish();
+    return judge_->finish();
   }
 
   void event(const real::Turn& turn, const Event& event) override {
@@ -78,11 +78,11 @@ class RealRun final : public real::Witness {
       if (sink != sinks_.end())
         sink->second.add(published->record.key + '\t' + published->record.value + '\n');
     }
-    umpire_->event(stamp_of(turn), event);
+    judge_->event(stamp_of(turn), event);
   }
 
   void turn_ended(const real::Turn& turn) override {
-    umpire_->observation(stamp_of(turn), observed(Observed::kTurnEnded, turn.calls));
+    judge_->observation(stamp_of(turn), observed(Observed::kTurnEnded, turn.calls));
   }
 
  private:
@@ -135,7 +135,7 @@ class RealRun final : public real::Witness {
       cluster_.value().abandon();
     }
     cluster_.value().in_turn(
-        worker, [&](const real::Turn& turn) { umpire_->observation(stamp_of(turn), seen); });
+        worker, [&](const real::Turn& turn) { judge_->observation(stamp_of(turn), seen); });
     return std::move(seen.data);
   }
 
@@ -144,21 +144,21 @@ class RealRun final : public real::Witness {
     spec_.plan = {.start_us = now / std::chrono::microseconds(1)};
     spec_.input.kind = kRealInput;
     spec_.input.files.clear();
-    Umpire& umpire = umpire_.emplace(spec_, sink);
-    umpire.event({}, job_->plan());
-    for (const Event& event : inventory_of(stored_, spec_.plan.start_us)) umpire.event({}, event);
+    RealRunJudge& judge = judge_.emplace(spec_, sink);
+    judge.event({}, job_->plan());
+    for (const Event& event : inventory_of(stored_, spec_.plan.start_us)) judge.event({}, event);
     for (const Row& row : std::exchange(stored_, {})) {
       Bytes data;
       Encoder(data).bytes(row.key).bytes(*row.value);
-      umpire.observation({}, observed(Observed::kStoredRow, row.table, std::move(data)));
+      judge.observation({}, observed(Observed::kStoredRow, row.table, std::move(data)));
     }
     for_each_kind<kind::TextFile>(scenario_, [&](std::int64_t index, const kind::TextFile& file) {
       for (std::size_t at = 0; at < file.text.size(); at += kTextPartBytes) {
-        umpire.observation({},
-                           observed(Observed::kText, index, file.text.substr(at, kTextPartBytes)));
+        judge.observation({},
+                          observed(Observed::kText, index, file.text.substr(at, kTextPartBytes)));
       }
     });
-    umpire.observation({}, observed(Observed::kStarted));
+    judge.observation({}, observed(Observed::kStarted));
   }
 
   /// False once the budget is spent.
@@ -170,7 +170,7 @@ class RealRun final : public real::Witness {
       const auto give_once = [&](bool& given, Observed kind, const Command& command) {
         if (std::exchange(given, true)) return;
         cluster.give(command);
-        umpire_->observation(now, observed(kind));
+        judge_->observation(now, observed(kind));
       };
       const int interrupts = host_.interrupts();
       if (interrupts > 0 || has_come(spec_.drain, now))
@@ -187,7 +187,7 @@ class RealRun final : public real::Witness {
   void keep_up() {
     cluster_.value().between_turns([this](const real::Turn& /*last*/) {
       for (auto& [stage, sink] : sinks_) sink.write_out();
-      host_.look(umpire_->state());
+      host_.look(judge_->state());
     });
     host_.show();
   }
@@ -199,7 +199,7 @@ class RealRun final : public real::Witness {
   std::optional<real::Store> store_;
   std::vector<Row> stored_;
   std::map<StageId, real::FileSink> sinks_;
-  std::optional<Umpire> umpire_;
+  std::optional<RealRunJudge> judge_;
   bool drained_ = false;
   bool cancelled_ = false;
   std::optional<real::Cluster> cluster_;  ///< Last, since its threads use all the rest.

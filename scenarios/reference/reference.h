@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lowtide/engine/events/record.h"
-#include "lowtide/scenarios/scenario.h"
+#include "lowtide/scenarios/data/scenario.h"
 
 namespace lowtide::scenarios::reference {
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lowtide/scenarios/builder/pipeline.h"
-#include "lowtide/scenarios/transforms/kinds.h"
+#include "lowtide/scenarios/data/kinds.h"
 #include "lowtide/scenarios/transforms/outside.h"
 #include "lowtide/scenarios/yaml/scalars.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lowtide/engine/events/record.h"
-#include "lowtide/scenarios/transforms/kinds.h"
+#include "lowtide/scenarios/data/kinds.h"
 #include "lowtide/scenarios/yaml/form.h"
 
 namespace lowtide::scenarios {

@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "lowtide/engine/events/errors.h"
-#include "lowtide/scenarios/assembly.h"
-#include "lowtide/scenarios/yaml/format.h"
+#include "lowtide/scenarios/format/format.h"
+#include "lowtide/scenarios/run/assembly.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // NOLINT
   using namespace lowtide::scenarios;

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "lowtide/scenarios/real/frontend.h"
-#include "lowtide/scenarios/yaml/frontend.h"
+#include "lowtide/scenarios/run/yaml_frontend.h"
 #include "lowtide/tools/cli/out_of_memory.h"
 #include "lowtide/tools/cli/parser.h"
 #include "lowtide/tools/cli/summary.h"

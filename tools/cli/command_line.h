@@ -1,7 +1,7 @@
 // The whole `lowtide` command, for any program that brings its own kinds of input.
 #pragma once
 
-#include "lowtide/scenarios/frontend.h"
+#include "lowtide/scenarios/driver/frontend.h"
 
 namespace lowtide::tools {
 

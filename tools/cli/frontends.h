@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lowtide/engine/events/errors.h"
-#include "lowtide/scenarios/frontend.h"
+#include "lowtide/scenarios/driver/frontend.h"
 
 namespace lowtide::tools {
 

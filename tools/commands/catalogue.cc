@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "lowtide/engine/sources/text_file.h"
-#include "lowtide/scenarios/yaml/format.h"
+#include "lowtide/scenarios/format/format.h"
 #include "lowtide/tools/cli/subcommand.h"
 #include "lowtide/tools/cli/summary.h"
 

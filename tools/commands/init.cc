@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "lowtide/scenarios/yaml/format.h"
-#include "lowtide/scenarios/yaml/frontend.h"
+#include "lowtide/scenarios/format/format.h"
+#include "lowtide/scenarios/run/yaml_frontend.h"
 #include "lowtide/tools/cli/escape.h"
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/subcommand.h"

@@ -5,8 +5,8 @@
 //   return run_command_line({argv + 1, argv + argc}, {&programs});  // ./mine sweep orders
 #pragma once
 
+#include "lowtide/scenarios/driver/frontend.h"
 #include "lowtide/scenarios/driver/simulation.h"
-#include "lowtide/scenarios/frontend.h"
 
 namespace lowtide::tools {
 

@@ -6,7 +6,7 @@
 #include "lowtide/replay/format/writer.h"
 #include "lowtide/replay/text/describe.h"
 #include "lowtide/scenarios/real/real_run.h"
-#include "lowtide/scenarios/yaml/frontend.h"
+#include "lowtide/scenarios/run/yaml_frontend.h"
 #include "lowtide/tools/cli/summary.h"
 #include "lowtide/tools/real/live_view.h"
 #include "lowtide/tools/sweep/interrupts.h"

@@ -1,7 +1,7 @@
 // One input of a sweep, and the run that each seed makes of it.
 #pragma once
 
-#include "lowtide/scenarios/frontend.h"
+#include "lowtide/scenarios/driver/frontend.h"
 #include "lowtide/tools/cli/run_options.h"
 
 namespace lowtide::tools {

@@ -8,8 +8,8 @@
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/sweep/dask.h"
+#include "lowtide/tools/sweep/failure_artifacts.h"
 #include "lowtide/tools/sweep/interrupts.h"
-#include "lowtide/tools/sweep/keepsakes.h"
 #include "lowtide/tools/sweep/progress.h"
 
 namespace lowtide::tools {
@@ -127,13 +127,13 @@ class Sweep {
     const int interrupts = interrupts_.count();
     Tally& tally = report_.tallies[index];
     Progress progress("Recording and shrinking the failures of " + tally.path);
-    const Keepsakes keepsakes{
+    const FailureArtifacts artifacts{
         .subject = subjects_[index], .stem = file_stem(index), .inputs = inputs_, .go_on = [&] {
           progress.show_waiting();
           return interrupts_.count() == interrupts;
         }};
-    keepsakes.record(tally.groups, settings_.jobs);
-    if (settings_.shrink && interrupts_.count() == 0) keepsakes.shrink_first_wrong(tally.groups);
+    artifacts.record(tally.groups, settings_.jobs);
+    if (settings_.shrink && interrupts_.count() == 0) artifacts.shrink_first_wrong(tally.groups);
   }
 
   /// FOLDER/wordcount, with a number if an earlier input has that name too.

@@ -78,16 +78,16 @@ def on_lowtide(name, folder, seed):
 def with_faults_alone(name, seed):
     import cases
 
-    from lowtide import ambient, pipeline_runner
+    from lowtide import determinism, pipeline_runner
     from lowtide.runner import Session, translate
 
     start_us = _native.PROGRAM_START_US
     run = _native.Run(_native.RunSpec(seed=seed, faults=True, vary=False, start_us=start_us))
     session = Session(run.simulation, start_us)
     pipeline_runner.set_host(lambda pipeline, options: session.run(translate(pipeline, options)))
-    ambient.scene.reset(seed, start_us)
-    ambient.scene.driver = ambient.Actor(session.now_us, session.sleep, str)
-    ambient.switch(True)
+    determinism.run_context.reset(seed, start_us)
+    determinism.run_context.driver = determinism.Actor(session.now_us, session.sleep, str)
+    determinism.switch(True)
     row = cases.run_on_lowtide(name)
     session.close()
     outcome = run.finish()

@@ -7,7 +7,7 @@ import apache_beam as beam
 from apache_beam.io.restriction_trackers import OffsetRange, OffsetRestrictionTracker
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from lowtide import _native, ambient
+from lowtide import _native, determinism
 from lowtide.runner import JobError, LowtideResult, Session, translate
 
 
@@ -16,12 +16,12 @@ def simulation(**spec):
     """Yields a run and its session."""
     run = _native.Run(_native.RunSpec(**spec))
     session = Session(run.simulation)
-    ambient.scene.reset(spec.get("seed", 0), 0)
-    ambient.switch(True)
+    determinism.run_context.reset(spec.get("seed", 0), 0)
+    determinism.switch(True)
     try:
         yield run, session
     finally:
-        ambient.switch(False)
+        determinism.switch(False)
 
 
 def program_of(build, **options):

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "lowtide/replay/text/names.h"
-#include "lowtide/scenarios/yaml/frontend.h"
+#include "lowtide/scenarios/run/yaml_frontend.h"
 
 namespace lowtide::replay {
 namespace {

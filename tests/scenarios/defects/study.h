@@ -4,7 +4,7 @@
 #include <array>
 
 #include "lowtide/replay/search/shrink.h"
-#include "lowtide/scenarios/frontend.h"
+#include "lowtide/scenarios/driver/frontend.h"
 
 namespace lowtide::scenarios {
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "lowtide/replay/text/names.h"
-#include "lowtide/scenarios/yaml/frontend.h"
+#include "lowtide/scenarios/run/yaml_frontend.h"
 #include "scenarios/defects/study.h"
 
 namespace lowtide::scenarios {

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "lowtide/scenarios/yaml/format.h"
+#include "lowtide/scenarios/format/format.h"
 
 namespace lowtide::scenarios::reference {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "lowtide/scenarios/defects/defects.h"
+#include "lowtide/scenarios/format/format.h"
 #include "lowtide/scenarios/generator/generator.h"
-#include "lowtide/scenarios/yaml/format.h"
 
 namespace lowtide::scenarios {
 namespace {

@@ -1,7 +1,7 @@
 // Holding a run to its expectations, and scenarios as files: inputs, outputs, cuts and copies.
-#include "lowtide/scenarios/yaml/frontend.h"
+#include "lowtide/scenarios/run/yaml_frontend.h"
 
-#include "lowtide/scenarios/expectation.h"
+#include "lowtide/scenarios/run/expectation.h"
 #include "scenarios/native/support.h"
 
 namespace lowtide::scenarios {

@@ -9,8 +9,8 @@
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/engine/sources/text_file.h"
 #include "lowtide/replay/text/names.h"
-#include "lowtide/scenarios/run.h"
-#include "lowtide/scenarios/yaml/format.h"
+#include "lowtide/scenarios/format/format.h"
+#include "lowtide/scenarios/run/run.h"
 
 namespace lowtide::scenarios {
 

@@ -1,0 +1,97 @@
+"""Watches, through an audit hook, for what a program does that a seed does not control."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from typing import Any
+
+from lowtide.determinism import run_context
+from lowtide.host import folder
+
+_ESCAPES = {
+    "_thread.start_new_thread": "started a thread",
+    "_thread.start_joinable_thread": "started a thread",
+    "socket.connect": "used a socket",
+    "socket.sendto": "used a socket",
+    "subprocess.Popen": "started a process",
+    "os.system": "started a process",
+    "os.posix_spawn": "started a process",
+    "os.fork": "started a process",
+    "sqlite3.connect": "opened a database",
+}
+# With the position of the path that each changes.
+_WRITES = {
+    "open": 0,
+    "os.chmod": 0,
+    "os.link": 1,
+    "os.mkdir": 0,
+    "os.remove": 0,
+    "os.rename": 1,
+    "os.rmdir": 0,
+    "os.symlink": 1,
+    "os.truncate": 0,
+    "shutil.rmtree": 0,
+}
+_WATCHED = frozenset(_ESCAPES) | frozenset(_WRITES)
+
+
+def _written_path(event: str, arguments: tuple[Any, ...]) -> str | None:
+    if event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT):
+        return None
+    if event in ("os.remove", "os.rmdir") and arguments[1] != -1:
+        return None  # A step of rmtree, which has an event of its own.
+    if isinstance(arguments[_WRITES[event]], int):
+        return None
+    path = os.fsdecode(arguments[_WRITES[event]])
+    harmless = folder.holds(path) or path == os.devnull or "__pycache__" in path
+    return None if harmless else path
+
+
+def _open_descriptors() -> dict[str, str]:
+    links = {number: f"/proc/self/fd/{number}" for number in os.listdir("/proc/self/fd")}
+    return {number: os.readlink(link) for number, link in links.items() if os.path.lexists(link)}
+
+
+class Effects:
+    def __init__(self) -> None:
+        # What the program did before its first pipeline that forked runs must not share.
+        self._unshareable: str | None = None
+        self._early = True
+        self.wrote_files = False
+        self.escapes: dict[str, None] = {}
+        self._descriptors = _open_descriptors()
+        self._thread_count = len(os.listdir("/proc/self/task"))
+
+        def hear(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in _WATCHED and run_context.driver:
+                self._hear(event, arguments)
+
+        sys.addaudithook(hear)
+
+    def forbid_sharing(self, reason: str) -> None:
+        self._unshareable = self._unshareable or reason
+
+    def end_early_part(self) -> str | None:
+        """Returns why runs cannot be forked from here, if they cannot."""
+        self._early = False
+        if threading.active_count() > 1 or len(os.listdir("/proc/self/task")) > self._thread_count:
+            self.forbid_sharing("started a thread")
+        for number, target in _open_descriptors().items():
+            if number not in self._descriptors and target != os.devnull:
+                self.forbid_sharing(f"left {target} open")
+        if os.getcwd().startswith(os.readlink(folder.ROOT)):
+            self.forbid_sharing("changed to its own folder")
+        return self._unshareable
+
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _ESCAPES:
+            self.forbid_sharing(_ESCAPES[event])
+            if run_context.bundle:
+                self.escapes[f"{run_context.bundle.transform()} {_ESCAPES[event]}"] = None
+            return
+        if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            self.wrote_files = True
+        if self._early and (path := _written_path(event, arguments)):
+            self.forbid_sharing(f"wrote {path}")

@@ -1,0 +1,276 @@
+"""One run of a program, from its first line to its verdict, in a process that ends with it."""
+
+from __future__ import annotations
+
+import atexit
+import faulthandler
+import gc
+import io
+import os
+import pdb
+import random
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+from typing import Any, NoReturn
+
+from lowtide import _native, determinism, pipeline_runner
+from lowtide._text import printable
+from lowtide.determinism import run_context
+from lowtide.host import folder
+from lowtide.host.effects import Effects
+from lowtide.host.program import Program
+from lowtide.host.request import Answer, Request
+from lowtide.host.stacks import describe_call, describe_error
+from lowtide.host.watchdog import BlockedSites, Watchdog
+from lowtide.runner import Session, dofn_cache, translate
+
+_DRAIN_NOTE = (
+    "The program failed after its job was drained. A drain stops the sources early, so a check of "
+    "exact contents may rightly fail."
+)
+
+# Given the first request and what forbids forking, if anything does. Returns, in each process that
+# it forks, the request to carry on with.
+TakeOver = Callable[[Request, "str | None"], "Request | None"]
+
+
+def flush_output() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        with suppress(OSError, ValueError, AttributeError):
+            stream.flush()  # type: ignore[union-attr]
+
+
+def _leave_simulation() -> None:
+    """A process that the program forks must not run a copy of the simulation."""
+    if run_context.driver:
+        run_context.driver = run_context.bundle = None
+        random.seed()
+
+
+class Execution:
+    def __init__(
+        self,
+        program: Program,
+        request: Request,
+        folders: str,
+        single_run: bool,
+        blocked_sites: BlockedSites,
+        take_over: TakeOver | None,
+    ) -> None:
+        self._program = program
+        self._request = request
+        self._folders = folders
+        self._single_run = single_run
+        self._blocked_sites = blocked_sites
+        self._take_over = take_over
+        self._folder = folder.RunFolder(folders)
+        self._run: _native.Run | None = None
+        self._session: Session | None = None
+        self._early_sleep_us = 0
+        self._last_failure: BaseException | None = None
+
+    def run(self) -> NoReturn:
+        try:
+            self._set_up()
+            self._program.execute(self._conclude)
+        except BaseException as error:
+            self._give_up(error)
+
+    def _set_up(self) -> None:
+        spec = self._request.spec
+        run_context.reset(spec.seed, spec.start_us)
+        folder.adapt_standard_library()
+        atexit._clear()
+        os.register_at_fork(after_in_child=_leave_simulation)
+        self._pid = os.getpid()
+        self._stand_guard()
+        self._effects = Effects()
+        pipeline_runner.set_host(self._run_pipeline)
+        run_context.on_early_draw = lambda: self._effects.forbid_sharing("drew on the seed")
+        run_context.on_failure = self._remember_failure
+        run_context.on_blocked = self._explain_blocked_call
+        run_context.on_restless = self._explain_sleeps
+        run_context.driver = determinism.Actor(
+            self._now_us, self._sleep_us, lambda: self._program.name, "main"
+        )
+        determinism.switch(True)
+
+    def _stand_guard(self) -> None:
+        self._request.redirect_output()
+        faulthandler.enable(self._request.answer_fd, all_threads=False)
+        self._watchdog = Watchdog(
+            self._blocked_sites, self._abandon, self._request.trace_fd, self._exit
+        )
+
+    def _now_us(self) -> int:
+        return (
+            self._session.now_us() if self._session else run_context.start_us + self._early_sleep_us
+        )
+
+    def _sleep_us(self, span_us: int) -> None:
+        if self._session:
+            self._session.sleep(span_us)
+        else:
+            self._early_sleep_us += span_us
+
+    def _run_pipeline(self, pipeline: Any, options: Any) -> Any:
+        if run_context.bundle or os.getpid() != self._pid:
+            self._conclude(_native.UnsupportedError("a pipeline in a DoFn or in a forked process"))
+        if self._has_verdict():
+            self._conclude(None)  # The verdict stands, and the program might try again for ever.
+        try:
+            translated = translate(pipeline, options)
+            if self._session is None:
+                self._fork_if_sound(translated)
+            return (self._session or self._open_session()).run(translated)
+        except (_native.UnsupportedError, _native.InputError) as error:
+            self._conclude(error)
+
+    def _fork_if_sound(self, translated: Any) -> None:
+        obstacle = self._effects.end_early_part()
+        run_context.on_early_draw = None
+        if self._take_over is None:
+            return
+        driver, run_context.driver = run_context.driver, None
+        if obstacle is None:
+            self._watchdog.stop()
+            dofn_cache.fill(translated.stateless_dofns)
+        if request := self._take_over(self._request, obstacle):
+            self._request, run_context.seed, self._pid = request, request.spec.seed, os.getpid()
+            self._folder = folder.RunFolder(self._folders, template=self._folder)
+            self._stand_guard()
+        run_context.driver = driver
+
+    def _open_run(self) -> _native.Run:
+        if self._run is None:
+            trace_fd = self._request.trace_fd if self._request.wants_trace else None
+            self._run = _native.Run(self._request.spec, trace_fd=trace_fd)
+        return self._run
+
+    def _open_session(self) -> Session:
+        self._session = Session(self._open_run().simulation, start_us=run_context.start_us)
+        if self._early_sleep_us:
+            self._session.sleep(self._early_sleep_us)
+        return self._session
+
+    def _remember_failure(self, error: BaseException) -> None:
+        if self._request.wants_debugger:
+            self._last_failure = error
+
+    def _explain_blocked_call(
+        self, actor: determinism.Actor, reason: str, frame: FrameType | None
+    ) -> None:
+        detail = describe_call(reason, frame)
+        if self._request.wants_debugger and frame:
+            self._debug(detail, frame, None)
+        if actor is not run_context.driver:
+            self._open_run().explain_blocked_call(actor.transform(), detail)
+            return
+        self._open_run().simulation.report("hang", self._program.name, "blocked-call", detail)
+        self._finish()
+
+    def _explain_sleeps(
+        self, actor: determinism.Actor, reason: str, frame: FrameType | None
+    ) -> None:
+        self._open_run().explain_blocked_call(actor.transform(), describe_call(reason, frame))
+
+    def _abandon(self, verdict: str, cause: str, reason: str, frame: FrameType) -> None:
+        transform = run_context.bundle.transform() if run_context.bundle else self._program.name
+        blame = _native.Blame(transform, cause, describe_call(reason, frame))
+        self._answer(Answer.OUTCOME, _native.Outcome(verdict, blame).encode())
+
+    def _conclude(self, error: BaseException | None) -> NoReturn:
+        if isinstance(error, SystemExit) and not error.code:
+            error = None
+        if os.getpid() != self._pid:
+            os._exit(0 if error is None else 1)
+        try:
+            if error is not None:
+                self._report(error)
+            if not run_context.bundle:
+                self._wind_down()
+            self._finish()
+        except BaseException as failure:
+            self._give_up(failure)
+
+    def _report(self, error: BaseException) -> None:
+        if isinstance(error, _native.InputError):
+            raise error
+        verdict, cause, detail = "wrong", "program-failed", describe_error(error)
+        if isinstance(error, _native.UnsupportedError):
+            verdict, cause, detail = "unsupported", "unsupported-feature", str(error)
+        elif isinstance(error, SystemExit):
+            detail = printable(f"it called sys.exit({error.code!r})")
+        elif isinstance(error, AssertionError):
+            cause = "assertion-failed"
+        if self._session is None and verdict == "wrong":
+            raise _native.InputError(f"{self._program.path}: it ran no pipeline: {detail}")
+        run = self._open_run()
+        if not self._has_verdict():
+            self._last_failure = error
+            run.simulation.report(verdict, self._program.name, cause, detail)
+            if verdict == "wrong" and run.outcome().state == "DRAINED":
+                run.simulation.note(_DRAIN_NOTE)
+
+    def _has_verdict(self) -> bool:
+        return self._run is not None and bool(self._run.outcome().blame)
+
+    def _wind_down(self) -> None:
+        """What the interpreter would do as it exits, with a job that nobody waited for."""
+        if self._run is None:
+            raise _native.InputError(f"{self._program.path}: it ran no pipeline")
+        if self._session and not self._has_verdict():
+            self._session.close()
+        if threading.active_count() > 1:
+            threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+        for file in gc.get_objects() if self._effects.wrote_files else ():
+            if issubclass(type(file), (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
+                with suppress(OSError, ValueError):
+                    file.flush()
+
+    def _finish(self) -> NoReturn:
+        run = self._open_run()
+        for escape in self._effects.escapes:
+            run.simulation.note(f"{escape}, which the seed does not control")
+        error = self._last_failure
+        if self._request.wants_debugger and error and run.outcome().verdict == "wrong":
+            self._debug(describe_error(error), None, error)
+        self._answer(Answer.OUTCOME, run.finish().encode())
+
+    def _debug(self, heading: str, frame: FrameType | None, error: BaseException | None) -> None:
+        print(heading, file=sys.__stderr__)
+        determinism.switch(False)
+        debugger = pdb.Pdb(stdout=sys.__stdout__)
+        debugger.reset()
+        debugger.interaction(frame, error.__traceback__ if error else None)
+        sys.settrace(None)
+        determinism.switch(True)
+
+    def _give_up(self, error: BaseException) -> NoReturn:
+        if isinstance(error, _native.InputError):
+            self._answer(Answer.INPUT_ERROR, printable(str(error)).encode())
+        self._answer(Answer.BUG, printable("".join(traceback.format_exception(error))).encode())
+
+    def _answer(self, kind: Answer, content: bytes) -> NoReturn:
+        run_context.driver = None
+        if self._keeps_folder():
+            kept = self._folder.path
+            print(
+                f"lowtide: {{run_dir}} is {kept}/run; tempfile's is {kept}/tmp", file=sys.__stderr__
+            )
+        flush_output()
+        self._request.answer(kind, content)
+        self._exit()
+
+    def _keeps_folder(self) -> bool:
+        return self._single_run and self._folder.holds_files()
+
+    def _exit(self) -> NoReturn:
+        if not self._keeps_folder():
+            self._folder.remove()
+        os._exit(0)

@@ -1,0 +1,107 @@
+"""Answers the engine's calls for one job. Each instance belongs to one simulated worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lowtide import determinism
+from lowtide.runner import failures, windowing
+from lowtide.runner.attempt import Attempt
+from lowtide.runner.failures import Failure
+from lowtide.runner.fusion import Stage
+from lowtide.runner.instance import Instance
+from lowtide.runner.program import Program
+
+if TYPE_CHECKING:
+    from lowtide._native import Bundle, Window
+
+
+@dataclass
+class _Slot:
+    stage: Stage
+    instance: Instance
+    #: The one in progress, or else the last.
+    attempt: Attempt
+    asleep: bool = False
+
+
+class PythonStages:
+    def __init__(
+        self, program: Program, stages: list[Stage], clock_offset_us: Callable[[], int]
+    ) -> None:
+        self.last_failure: Failure | None = None
+        self._program = program
+        self._stages = stages
+        self._clock_offset_us = clock_offset_us
+        self._slots: dict[int, _Slot] = {}
+
+    def process(self, instance: int, stage_id: int, bundle: Bundle, /) -> int | Failure | None:
+        stage = self._stages[stage_id]
+        attempt = Attempt(bundle, stage_id, stage.label, self._clock_offset_us)
+        if instance not in self._slots:
+            self._slots[instance] = _Slot(stage, Instance(self._program, stage, attempt), attempt)
+        slot = self._slots[instance]
+        slot.attempt = attempt
+        return self._answer(slot, attempt.start(lambda: slot.instance.process(attempt)))
+
+    def resume(self, instance: int, /) -> int | Failure | None:
+        slot = self._slots[instance]
+        return self._answer(slot, slot.attempt.resume())
+
+    def finalize(self, instance: int, /) -> None:
+        slot = self._slots[instance]
+        if slot.instance.needs_finalization():
+            slot.attempt.afterwards(slot.instance.finalize)
+
+    def close(self, instance: int, /) -> None:
+        slot = self._slots.get(instance)
+        if slot is not None and not slot.asleep:
+            slot.attempt.afterwards(slot.instance.tear_down)
+
+    def discard(self, instance: int, /) -> None:
+        slot = self._slots.pop(instance, None)
+        if slot is not None and slot.asleep:
+            slot.attempt.abandon()
+
+    def discard_all(self) -> None:
+        for instance in list(self._slots):
+            self.discard(instance)
+
+    def map_window(self, stage_id: int, side_index: int, window: Window, /) -> Window | Failure:
+        stage = self._stages[stage_id]
+        side = stage.head.side_inputs[side_index]
+        try:
+            mapped = side.map_window(stage.codec.windows.decode(window))
+            return self._program.codec(side.collection).windows.encode(mapped)
+        except Exception as error:
+            return self._failed(stage, error)
+
+    def merge_windows(
+        self, stage_id: int, windows: list[Window], /
+    ) -> list[tuple[list[Window], Window]] | Failure:
+        stage = self._stages[stage_id]
+        try:
+            window_fn = self._program.factory.windowing(stage.head.inputs[0]).windowfn
+            return windowing.merge_windows(window_fn, stage.codec.windows, windows)
+        except Exception as error:
+            return self._failed(stage, error)
+
+    def _answer(self, slot: _Slot, sleep_us: int | None) -> int | Failure | None:
+        slot.asleep = sleep_us is not None
+        attempt = slot.attempt
+        if slot.asleep or attempt.error is None:
+            return sleep_us
+        failure = self._failed(slot.stage, attempt.error)
+        attempt.afterwards(slot.instance.tear_down)
+        return failure
+
+    def _failed(self, stage: Stage, error: BaseException) -> Failure:
+        matchers = frozenset(step.label for step in stage.operations if step.assertion)
+        failure = failures.describe(error, stage.label, matchers)
+        if isinstance(failure.error, KeyboardInterrupt):
+            raise failure.error
+        determinism.failed(failure.error)
+        self.last_failure = failure
+        return failure

@@ -1,0 +1,121 @@
+// Records and shrinks failures.
+#include "lowtide/tools/sweep/failure_artifacts.h"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <filesystem>
+
+#include "lowtide/replay/format/writer.h"
+#include "lowtide/replay/search/shrink.h"
+#include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/sweep/child.h"
+
+namespace lowtide::tools {
+namespace {
+
+/// Few enough that a sweep of a Beam program ends soon. `lowtide shrink` goes further.
+constexpr std::uint64_t kShrinkRuns = 150;
+
+/// A file that a forked process writes, and that takes its name only once that process is done.
+class Draft {
+ public:
+  Draft(std::string path, const std::vector<std::string>& inputs) : path_(std::move(path)) {
+    check_output(path_, inputs);
+  }
+  ~Draft() { std::remove(path().c_str()); }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  std::string path() const { return path_ + ".tmp"; }
+
+  /// Returns the final path, or an empty one if nothing was written.
+  std::string publish() const {
+    std::error_code error;
+    if (std::filesystem::is_empty(path(), error) || error) return "";
+    std::filesystem::rename(path(), path_, error);
+    return error ? "" : path_;
+  }
+
+ private:
+  std::string path_;
+};
+
+struct Retake {
+  Retake(FailureGroup& failures, const std::string& stem, const std::vector<std::string>& inputs)
+      : group(failures), recording(stem + ".ltr", inputs), log(stem + ".log", inputs) {}
+
+  void finish(const Trial& again) {
+    group.recording = recording.publish();
+    group.log = log.publish();
+    const bool same = again.code == group.code && again.outcome.digest == group.outcome.digest;
+    if (same || group.code == ExitCode::kDiverged) return;
+    group.outcome.notes.push_back(again.code == ExitCode::kBadInput
+                                      ? "it could not be recorded: " +
+                                            again.outcome.blame.at(0).detail
+                                      : "the seed gave another run when it was recorded: something "
+                                        "here is not deterministic");
+  }
+
+  FailureGroup& group;
+  Draft recording;
+  Draft log;
+};
+
+/// Its blame is the suspect transforms, and its evidence the decisions that the failure needs.
+Trial shrink_seed(const Subject& subject, std::uint64_t seed, const std::string& recording) {
+  const replay::Runner runner = std::bind_front(&scenarios::Frontend::run, subject.frontend);
+  const replay::Shrunk shrunk =
+      replay::shrink(subject.spec_of(seed), runner, {.most_runs = kShrinkRuns});
+  replay::RecordingWriter writer(recording);
+  return {.code = exit_code(runner(shrunk.spec, &writer).verdict),
+          .outcome = {.blame = shrunk.variation.suspects, .evidence = shrunk.variation.decisions}};
+}
+
+}  // namespace
+
+void FailureArtifacts::record(std::vector<FailureGroup>& groups, std::uint32_t jobs) const {
+  std::deque<Retake> retakes;
+  for (FailureGroup& group : groups) {
+    if (!group.recording.empty()) continue;
+    retakes.emplace_back(group, fmt::format("{}-{}", stem, group.outcome.seed), inputs);
+  }
+  const auto work = [&](std::uint64_t index) {
+    const Retake& retake = retakes[index];
+    redirect_output(retake.log.path());
+    replay::RecordingWriter writer(retake.recording.path());
+    const Trial trial = run_once(subject, retake.group.outcome.seed, &writer);
+    std::fflush(nullptr);
+    return encode_trial(trial);
+  };
+  const auto take = [&](std::uint64_t index, const Reply& reply) {
+    retakes[index].finish(decode_trial(reply, retakes[index].group.outcome.seed));
+    return true;
+  };
+  run_in_processes({retakes.size(), work, take, go_on}, jobs);
+}
+
+void FailureArtifacts::shrink_first_wrong(std::vector<FailureGroup>& groups) const {
+  const auto group = std::ranges::find(groups, ExitCode::kWrong, &FailureGroup::code);
+  if (group == groups.end() || !group->shrunk_recording.empty()) return;
+  const std::uint64_t seed = group->outcome.seed;
+  const Draft recording(fmt::format("{}-{}.shrunk.ltr", stem, seed), inputs);
+  const auto work = [&](std::uint64_t) {
+    return encode_trial(shrink_seed(subject, seed, recording.path()));
+  };
+  const auto take = [&](std::uint64_t, const Reply& reply) {
+    const Trial shrunk = decode_trial(reply, seed);
+    if (shrunk.code != ExitCode::kWrong) {
+      group->outcome.notes.emplace_back(
+          "it could not be shrunk, as it did not fail the same way again");
+      return true;
+    }
+    group->shrunk_recording = recording.publish();
+    group->needs = shrunk.outcome.evidence;
+    std::ranges::copy(shrunk.outcome.blame, std::back_inserter(group->outcome.blame));
+    return true;
+  };
+  run_in_processes({1, work, take, go_on}, 1);
+}
+
+}  // namespace lowtide::tools
