@@ -22,6 +22,23 @@ struct Blame {
   std::string transform{};  ///< The user's label.
   std::string cause{};      ///< A name such as "endless-timer-loop".
   std::string detail{};     ///< For people. It may run to several lines.
+  /// Where the user's code applied the transform, or the user's frame that raised or blocked.
+  std::string file{};
+  std::uint32_t line = 0;  ///< 0 if it is not known.
+};
+
+/// A variation that a runner could have applied to a transform.
+struct Exposure {
+  std::string transform{};
+  std::string variation{};  ///< A site of choices, "retry" or "crash".
+  bool met = false;         ///< Whether it did.
+};
+
+/// How far into its jobs a run's disturbances reached.
+struct Exploration {
+  std::optional<Micros> drain_us{};  ///< When the last drain began.
+  std::optional<Micros> last_fault_us{};
+  std::vector<Exposure> exposures{};
 };
 
 struct Outcome {
@@ -37,6 +54,8 @@ struct Outcome {
   std::vector<std::string> notes{};     ///< Discarded timers, unflushed state, dropped records.
   std::map<std::string, std::uint64_t> faults{};  ///< How many of each kind struck.
   std::map<std::string, std::uint64_t> rare_paths{};
+  std::vector<Blame> warnings{};  ///< What is probably a bug, though nothing failed.
+  Exploration explored{};
 };
 
 }  // namespace lowtide::replay

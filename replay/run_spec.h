@@ -14,7 +14,7 @@ struct Fingerprint {
 };
 
 struct Input {
-  std::string kind{};       ///< "scenario" or "beam".
+  std::string kind{};       ///< Names the frontend that runs it.
   std::string path{};       ///< As the user gave it.
   std::string directory{};  ///< The working directory, against which relative paths resolve.
   std::string text{};       ///< A scenario's whole text.
@@ -22,7 +22,13 @@ struct Input {
   std::vector<Fingerprint> files{};
   /// The recording of a real run, whose observations this run needs. A reader fills it in.
   std::string recording{};
+  /// Whether it is a user's program that Lowtide hosts through an SDK. Such a program may read any
+  /// file, its bundles are costly and may never return, and its code cannot notice the network.
+  bool hosted = false;
 };
+
+/// A production runner to behave as, where runners differ.
+enum class RunnerProfile : std::uint8_t { kDataflow, kFlink };
 
 /// When to give up on a run that is still making progress. 0 means the default.
 struct Budget {
@@ -48,6 +54,9 @@ struct RunSpec {
   /// Whether a Beam program combines each bundle before the shuffle wherever it may. Otherwise that
   /// is one of the plan's choices.
   bool precombine = false;
+  std::optional<RunnerProfile> like{};  ///< By default, the runner that the program names.
+  bool true_clock = false;              ///< Whether idle time is never stretched.
+  bool strict = false;                  ///< Whether a warning makes the verdict kWrong.
 };
 
 }  // namespace lowtide::replay

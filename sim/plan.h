@@ -85,6 +85,10 @@ struct Branch {
   std::uint64_t seed = 0;
 };
 
+/// Raise this with any change to the engine, the simulator or the judge that changes what a seed
+/// does.
+inline constexpr std::uint32_t kLatestRevision = 2;
+
 struct Plan {
   std::uint64_t seed = 0;
   Scheduling scheduling = Scheduling::kUniform;
@@ -100,6 +104,8 @@ struct Plan {
   std::optional<Branch> branch{};
 
   Micros start_us = 0;  ///< What the clocks read at the start.
+  /// The engine revision whose draws to make. A recording is made again with its own.
+  std::uint32_t revision = kLatestRevision;
 };
 
 }  // namespace lowtide::sim

@@ -75,7 +75,8 @@ class Coordinator {
     Assignment first{std::vector<Owner>(job_.options().shard_count()), {}};
     for (StageId id = 0; id < job_.graph().size(); ++id) {
       const bool keyed = job_.graph().stage(id).keyed();
-      first.salts.push_back(keyed ? node_.runtime.choose(kKeyPlacementSite, id, 16) : 0);
+      first.salts.push_back(
+          keyed ? node_.runtime.choose(kKeyPlacementSite, job_.graph().choice_entity(id), 16) : 0);
     }
     assignment_ = std::make_shared<const Assignment>(std::move(first));
     change_state({JobState::kRunning});
@@ -239,8 +240,9 @@ class Coordinator {
     const std::optional<StageId> stale = watermarks_.first_stale();
     if (!stale) return false;
     if (!lag_until_us_) {
+      const std::uint32_t entity = job_.graph().choice_entity(*stale);
       lag_until_us_ =
-          now_us_ + kLags[node_.runtime.choose(kWatermarkLagSite, *stale, kLags.size())];
+          now_us_ + kLags[node_.runtime.choose(kWatermarkLagSite, entity, kLags.size())];
     }
     if (now_us_ < *lag_until_us_) return true;
     lag_until_us_.reset();

@@ -22,7 +22,8 @@ void Executor::run(Shard& shard, Partition& partition, const Task& task,
                    const RunningBundle::Sleeper& sleeper) {
   const Node node = holdings_.node;
   const StageId stage = partition.place.stage;
-  if (processors_.contains(stage) && node.runtime.choose(kInstanceReuseSite, stage, 2) != 0) {
+  const std::uint32_t entity = holdings_.job.graph().choice_entity(stage);
+  if (processors_.contains(stage) && node.runtime.choose(kInstanceReuseSite, entity, 2) != 0) {
     close_processor(stage);
   }
   node.emit(event::BundleStarted{partition.place, partition.failures + 1});

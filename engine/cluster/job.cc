@@ -11,7 +11,6 @@ namespace lowtide {
 namespace {
 
 constexpr std::uint32_t kMostShards = 4096;
-constexpr std::uint64_t kMostPlaces = 1U << 22U;
 
 Command command(const char* key, std::uint64_t value) {
   return {{{cluster::kCommandTable, key, cluster::number_blob(value)}},

@@ -151,31 +151,32 @@ Task Planner::plan(Partition& partition) {
 
   // Small bundles of timers are for finding races, not for a loop of thousands of rounds.
   constexpr std::uint64_t kVariedTimerBundles = 64;
-  const std::uint32_t size =
-      ++partition.timer_bundles > kVariedTimerBundles
-          ? 0
-          : holdings_.node.runtime.choose(kBundleSizeSite, partition.place.stage, 4);
+  const std::uint32_t entity = holdings_.job.graph().choice_entity(partition.place.stage);
+  const std::uint32_t size = ++partition.timer_bundles > kVariedTimerBundles
+                                 ? 0
+                                 : holdings_.node.runtime.choose(kBundleSizeSite, entity, 4);
   return {.kind = Task::Kind::kTimers, .size = size != 0 ? size : kBundleTimers};
 }
 
 Task Planner::plan_elements(Partition& partition) {
   Runtime& runtime = holdings_.node.runtime;
   const StageId stage = partition.place.stage;
+  const std::uint32_t entity = holdings_.job.graph().choice_entity(stage);
   std::list<Elements>& ready = partition.ready;
-  if (ready.size() > 1 && runtime.choose(kBatchOrderSite, stage, 2) != 0) {
+  if (ready.size() > 1 && runtime.choose(kBatchOrderSite, entity, 2) != 0) {
     ready.splice(ready.begin(), ready, std::prev(ready.end()));
   }
   Task task{.kind = Task::Kind::kElements, .size = 1};
   if (holdings_.job.graph().stage(stage).info.kind == StageKind::kSplittable) return task;
 
-  const std::uint32_t most = ready.size() > 1 ? runtime.choose(kBundleSizeSite, stage, 4) : 0;
+  const std::uint32_t most = ready.size() > 1 ? runtime.choose(kBundleSizeSite, entity, 4) : 0;
   std::uint32_t records = ready.front().batch.records;
   for (auto next = std::next(ready.begin());
        next != ready.end() && records < kBatchRecords && task.size != most; ++next) {
     records += next->batch.records;
     ++task.size;
   }
-  if (records > 1) task.order = runtime.choose(kElementOrderSite, stage, 8);
+  if (records > 1) task.order = runtime.choose(kElementOrderSite, entity, 8);
   return task;
 }
 

@@ -37,18 +37,19 @@ void Router::choose_lane(std::uint32_t reader) {
   Lane& lane = lanes_[reader];
   const StageId id = readers_[reader].stage;
   const Stage& stage = job_.graph().stage(id);
+  const std::uint32_t entity = job_.graph().choice_entity(id);
   lane.chosen = true;
   lane.batch_records = full_batch_records_;
   if (readers_[reader].side_index) return;
 
   if (stage.info.kind == StageKind::kSplittable) {
     lane.batch_records = 1;
-  } else if (const std::uint32_t size = runtime_.choose(kBatchSizeSite, id, 6); size != 0) {
+  } else if (const std::uint32_t size = runtime_.choose(kBatchSizeSite, entity, 6); size != 0) {
     lane.batch_records = size;
     lane.small_batches = kSmallBatches;
   }
   if (stage.keyed()) return;
-  lane.spread = stage.spread || runtime_.choose(kPlacementSite, id, 2) != 0;
+  lane.spread = stage.spread || runtime_.choose(kPlacementSite, entity, 2) != 0;
   lane.shard = lane.spread ? static_cast<ShardId>(rotation_++ % shards_) : from_.shard;
 }
 

@@ -32,6 +32,7 @@ class RunningBundle final : public Bundle {
   void emit(std::uint32_t output, Record record) override;
   void publish(Record record) override;
   void note(Event event) override { notes_.push_back(std::move(event)); }
+  void tell(const Event& event) override { node_.emit(event); }
 
   Bytes read_state(const Cell& cell) override { return state_.read(cell); }
   void append_state(const Cell& cell, std::string_view bytes) override {
@@ -52,7 +53,7 @@ class RunningBundle final : public Bundle {
   Micros now_us() override { return view_.script_clock_us ? script_now_us_ : view_.now_us; }
   void sleep(Micros span_us) override;
   std::uint32_t choose(const ChoiceSite& site, std::uint32_t options) override {
-    return node_.runtime.choose(site, partition_.place.stage, options);
+    return node_.runtime.choose(site, job_.graph().choice_entity(partition_.place.stage), options);
   }
 
  private:

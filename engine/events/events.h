@@ -33,6 +33,9 @@ struct SplitProgress {
   bool advanced = false;   ///< Whether the bundle that left this residual claimed anything.
   bool bounded = true;     ///< Whether the restriction claims to end.
   double remaining = -1;   ///< Positions left before its end; negative if unknown or endless.
+  /// Whether the runner ended the bundle by its own choice, so that the residual's delay is the
+  /// runner's and says nothing of the reader's pace.
+  bool cut_short = false;
 };
 
 namespace event {
@@ -269,6 +272,29 @@ struct RarePathReached {
   RarePath path{};
 };
 
+// ---- What the user's code does within a bundle. Whoever hosts that code tells these.
+
+enum class Activity : std::uint8_t {
+  kTookElement,  ///< The transform that is about to sleep has moved on to another element.
+  kEmitted,      ///< It has emitted since its last sleep, for the same element.
+  kReadClock,    ///< It read the clock, and may have acted on the reading.
+  kReadOutside,  ///< It used a file, a socket, a process or chance.
+};
+
+struct CodeObserved {
+  Place place;
+  Activity activity = Activity::kTookElement;
+};
+
+/// The call in which the running bundle waits for ever, or has slept many times.
+struct CallBlocked {
+  Place place;
+  std::string transform{};
+  std::string detail{};  ///< The reason, and then the stack.
+  std::string file{};
+  std::uint32_t line = 0;
+};
+
 }  // namespace event
 
 /// Recordings store the position in this list: append only.
@@ -280,7 +306,8 @@ using Event =
                  event::ElementsQueued, event::ElementsTaken, event::SideInputStored,
                  event::MessageQueued, event::MessageAcked, event::TimerSet, event::TimerEnded,
                  event::SplitQueued, event::SplitEnded, event::StateChanged, event::PaneFired,
-                 event::RecordsDropped, event::Published, event::RarePathReached>;
+                 event::RecordsDropped, event::Published, event::RarePathReached,
+                 event::CodeObserved, event::CallBlocked>;
 
 class EventSink {
  public:

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lowtide/engine/seam/types.h"
+#include "lowtide/engine/seam/runtime.h"
 
 namespace lowtide {
 
@@ -35,7 +35,19 @@ struct StageInfo {
   bool scripted = false;      ///< Whether it is a test script, which sets processing time.
   std::vector<StageId> inputs{};
   std::vector<StageId> side_inputs{};
+  /// The entity of the choices that are about this stage: the `transform_key` of its label or of a
+  /// member. If it is 0, the entity is the stage's number.
+  std::uint32_t choice_key = 0;
 };
+
+/// Names a transform in a choice, however it is fused. It is never a stage's number.
+constexpr std::uint32_t transform_key(std::string_view name) {
+  const std::uint64_t hash = ChoiceSite(name).hash;
+  return static_cast<std::uint32_t>(hash ^ hash >> 32U) | 1U << 31U;
+}
+
+/// The most stages times shards that a job may have.
+inline constexpr std::uint64_t kMostPlaces = 1U << 22U;
 
 enum class Mode : std::uint8_t { kStreaming, kBatch };
 

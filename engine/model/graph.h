@@ -50,6 +50,11 @@ class Graph {
 
   StageId size() const { return static_cast<StageId>(stages_.size()); }
   const Stage& stage(StageId id) const { return stages_[id]; }
+  /// What to pass to Runtime::choose for a choice about the stage.
+  std::uint32_t choice_entity(StageId id) const {
+    const std::uint32_t key = stages_[id].info.choice_key;
+    return key != 0 ? key : id;
+  }
   const std::vector<Reader>& readers(StageId id) const { return readers_[id]; }
 
   /// The last stage with this label or member, or with one under "name/". Throws InputError if

@@ -85,6 +85,8 @@ class Bundle {
   virtual void publish(Record record) = 0;
   /// Emits an event if and when the bundle commits.
   virtual void note(Event event) = 0;
+  /// Emits an event now, whatever becomes of the bundle.
+  virtual void tell(const Event& /*event*/) {}
 
   // Keyed stages only, and only for the keys of this bundle's records and timers.
 

@@ -31,6 +31,10 @@ void find_blocked_calls(Inquiry& in) {
     } else {
       in.add(bundle.place, kPlusInfinity, cause::kBlockedCall, detail, Rank::kBlocksWorker);
     }
+    if (const std::optional<event::CallBlocked>& call = bundle.call) {
+      in.findings.back().blame = {call->transform, cause::kBlockedCall, call->detail, call->file,
+                                  call->line};
+    }
   }
 }
 

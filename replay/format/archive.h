@@ -39,6 +39,7 @@ struct Context {
   std::uint64_t hash = 0;                  ///< The last one other than 0.
   std::array<Timestamp, 256> times{};      ///< The last one, by the top byte of the topic.
   std::array<std::uint64_t, 64> counts{};  ///< In the last work id, by its shard.
+  bool as_revision_1 = false;              ///< See Added.
 
   void add_to_topic(std::uint32_t word) { topic = (topic + word + 1) * 0x9e3779b1U; }
   Timestamp& next_time() {

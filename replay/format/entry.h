@@ -7,8 +7,7 @@ namespace lowtide::replay {
 
 /// The layout in which recordings are written. Every earlier one is read too.
 inline constexpr std::uint32_t kFormatVersion = 2;
-/// Raise this with any change to the engine or the simulator that changes what a seed does.
-inline constexpr std::uint32_t kEngineRevision = 1;
+inline constexpr std::uint32_t kEngineRevision = sim::kLatestRevision;
 
 struct Entry {
   Stamp stamp{};

@@ -3,6 +3,7 @@
 
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/format/bytes.h"
+#include "lowtide/replay/format/revision_1.h"
 #include "lowtide/replay/format/schema.h"
 
 namespace lowtide::replay {
@@ -172,11 +173,14 @@ bool EntryDecoder::get_body(std::uint64_t tag, Entry& entry) {
   return false;
 }
 
-Bytes encode_head(const RunSpec& spec) { return encode_section(kEngineRevision, spec); }
+Bytes encode_head(const RunSpec& spec) { return encode_section(spec.plan.revision, spec); }
 
 Head decode_head(std::string_view bytes) {
   Head head;
   decode_section(bytes, head.engine_revision, head.spec);
+  head.spec.plan.revision = head.engine_revision;
+  // Revision 1 had one kind of hosted input, and no field that said so.
+  if (head.engine_revision == 1) head.spec.input.hosted = head.spec.input.kind == "beam";
   return head;
 }
 
@@ -189,6 +193,12 @@ Outcome decode_tail(std::string_view bytes) {
 }  // namespace format
 
 Bytes encode(const RunSpec& spec) { return format::encode_section(spec); }
+Bytes encode_as_revision_1(const RunSpec& spec) {
+  format::Encoder out;
+  out.context().as_revision_1 = true;
+  out.section(spec);
+  return Bytes(out.bytes());
+}
 Bytes encode(const Outcome& outcome) { return format::encode_section(outcome); }
 RunSpec decode_run_spec(std::string_view bytes) { return format::decode_or_refuse<RunSpec>(bytes); }
 Outcome decode_outcome(std::string_view bytes) { return format::decode_or_refuse<Outcome>(bytes); }

@@ -77,13 +77,30 @@ void load(Decoder& in, std::optional<T>& maybe) {
   if (present) in(maybe.emplace());
 }
 
-/// A flag at the very end of a section, left out unless it is set. A sweep's report names its input
-/// by the hash of a RunSpec's bytes, which therefore stay what they were before the flag.
+// A sweep's report names its input by the hash of a RunSpec's bytes. To know the reports of engine
+// revision 1, an Encoder can leave out the fields that it lacked.
+
+template <typename T>
+struct Added {
+  T& value;
+};
+template <typename T>
+Added(T&) -> Added<T>;
+template <typename T>
+void save(Encoder& out, const Added<T>& field) {
+  if (!out.context().as_revision_1) out(field.value);
+}
+template <typename T>
+void load(Decoder& in, Added<T>& field) {
+  in(field.value);
+}
+
+/// A flag that revision 1 wrote only if it was set.
 struct IfSet {
   bool& value;
 };
 inline void save(Encoder& out, const IfSet& flag) {
-  if (flag.value) out(flag.value);
+  if (flag.value || !out.context().as_revision_1) out(flag.value);
 }
 inline void load(Decoder& in, IfSet& flag) { in(flag.value); }
 

@@ -43,7 +43,7 @@ void JobBounds::adopt(const event::JobPlanned& job) {
   const std::uint64_t shards = job.options.shard_count();
   const std::uint64_t stages = job.stages.size();
   if (workers == 0) throw Malformed("a job has no workers");
-  if (std::max({workers, shards, stages}) > kMaxJobDimension || stages * shards > kMaxJobPlaces) {
+  if (std::max({workers, shards, stages}) > kMaxJobDimension || stages * shards > kMostPlaces) {
     throw Malformed("a job is too large");
   }
   for (StageId stage = 0; stage < stages; ++stage) {

@@ -8,8 +8,6 @@ namespace lowtide::replay::format {
 
 /// The most stages, shards or workers that a recorded job may have.
 inline constexpr std::uint64_t kMaxJobDimension = 1U << 16U;
-/// The most stages times shards.
-inline constexpr std::uint64_t kMaxJobPlaces = 1U << 22U;
 
 class JobBounds {
  public:

@@ -21,7 +21,7 @@ void refuse_to_overwrite(const std::string& path, const Input& input) {
   };
   refuse_if_same(input.path);
   for (const Fingerprint& file : input.files) refuse_if_same(file.path);
-  if (input.kind == "beam" && std::filesystem::is_regular_file(path, missing) &&
+  if (input.hosted && std::filesystem::is_regular_file(path, missing) &&
       !std::filesystem::is_empty(path, missing) && !is_recording(path)) {
     throw InputError(path + ": is no recording, and the program may read it; give another name");
   }

@@ -21,7 +21,8 @@ void serialize(auto& archive, sim::Moment& x) { archive(x.unit, x.value); }
 
 void serialize(auto& archive, Fingerprint& x) { archive.section(x.path, x.size, x.hash); }
 void serialize(auto& archive, Input& x) {
-  archive.section(x.kind, x.path, x.directory, x.text, x.arguments, x.files, x.recording);
+  archive.section(x.kind, x.path, x.directory, x.text, x.arguments, x.files, x.recording,
+                  Added{x.hosted});
 }
 void serialize(auto& archive, Budget& x) { archive.section(x.steps, x.time_us); }
 void serialize(auto& archive, sim::Fault& x) {
@@ -34,16 +35,23 @@ void serialize(auto& archive, sim::Deviation& x) { archive.section(AsStep{x.step
 void serialize(auto& archive, sim::Branch& x) { archive.section(x.step, x.seed); }
 void serialize(auto& archive, sim::Plan& x) {
   archive.section(x.seed, x.scheduling, x.draw_faults, x.fault_kinds, x.draw_choices, x.faults,
-                  x.choices, x.deviations, x.branch, x.start_us);
+                  x.choices, x.deviations, x.branch, x.start_us, Added{x.revision});
 }
 void serialize(auto& archive, RunSpec& x) {
   archive.section(x.input, x.plan, x.drain, x.cancel, x.until, x.workers, x.mode, x.end_timers,
-                  x.retries, x.budget, x.stop_step, IfSet{x.precombine});
+                  x.retries, x.budget, x.stop_step, IfSet{x.precombine}, Added{x.like},
+                  Added{x.true_clock}, Added{x.strict});
 }
-void serialize(auto& archive, Blame& x) { archive.section(x.transform, x.cause, x.detail); }
+void serialize(auto& archive, Blame& x) {
+  archive.section(x.transform, x.cause, x.detail, x.file, x.line);
+}
+void serialize(auto& archive, Exposure& x) { archive.section(x.transform, x.variation, x.met); }
+void serialize(auto& archive, Exploration& x) {
+  archive.section(x.drain_us, x.last_fault_us, x.exposures);
+}
 void serialize(auto& archive, Outcome& x) {
   archive.section(x.verdict, x.grade, x.state, x.seed, x.digest, x.steps, x.elapsed_us, x.blame,
-                  x.evidence, x.notes, x.faults, x.rare_paths);
+                  x.evidence, x.notes, x.faults, x.rare_paths, x.warnings, x.explored);
 }
 
 // ---- Entries
@@ -51,7 +59,7 @@ void serialize(auto& archive, Outcome& x) {
 void serialize(auto& archive, Observation& x) { archive.section(x.kind, x.value, x.data); }
 void serialize(auto& archive, StageInfo& x) {
   archive.section(x.label, x.members, x.kind, x.bounded, x.global_window, x.assertion, x.scripted,
-                  x.inputs, x.side_inputs);
+                  x.inputs, x.side_inputs, x.choice_key);
 }
 void serialize(auto& archive, JobOptions& x) {
   archive.section(x.workers, x.spare_workers, x.shards, x.mode, x.end_timers, x.retries, x.until,
@@ -61,7 +69,7 @@ void serialize(auto& archive, Record& x) {
   archive.section(x.key, x.value, AsTime{x.timestamp}, x.window, x.pane);
 }
 void serialize(auto& archive, SplitProgress& x) {
-  archive.section(x.position, x.advanced, x.bounded, x.remaining);
+  archive.section(x.position, x.advanced, x.bounded, x.remaining, x.cut_short);
 }
 void serialize(auto& archive, event::JobPlanned& x) { archive.section(x.stages, x.options); }
 void serialize(auto& archive, event::JobChanged& x) {
@@ -123,5 +131,9 @@ void serialize(auto& archive, event::RecordsDropped& x) {
 }
 void serialize(auto& archive, event::Published& x) { archive.section(AsStage{x.stage}, x.record); }
 void serialize(auto& archive, event::RarePathReached& x) { archive.section(x.path); }
+void serialize(auto& archive, event::CodeObserved& x) { archive.section(x.place, x.activity); }
+void serialize(auto& archive, event::CallBlocked& x) {
+  archive.section(x.place, x.transform, x.detail, x.file, x.line);
+}
 
 }  // namespace lowtide::replay::format

@@ -53,7 +53,7 @@ void RecordingWriter::begin(const RunSpec& spec) {
       file.write(bytes);
     };
   }
-  parts_->runs_user_code = spec.input.kind == "beam";
+  parts_->runs_user_code = spec.input.hosted;
   parts_->under_way = false;
   parts_->entries.reset();
   parts_->frames.emplace(std::move(output));

@@ -5,7 +5,10 @@
 namespace lowtide::replay {
 
 sim::Plan plain_plan(const sim::Plan& plan) {
-  return {.seed = plan.seed, .scheduling = sim::Scheduling::kFifo, .start_us = plan.start_us};
+  return {.seed = plan.seed,
+          .scheduling = sim::Scheduling::kFifo,
+          .start_us = plan.start_us,
+          .revision = plan.revision};
 }
 
 void add_decision(sim::Plan& plan, const sim::Decision& decision) {

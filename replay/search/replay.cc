@@ -84,7 +84,10 @@ class ReplayChecker : public TraceSink {
 }  // namespace
 
 void require_this_engine(const RecordingReader& recording, const std::string& name) {
-  if (recording.engine_revision() == kEngineRevision) return;
+  // The engine and the simulator can still do as each earlier revision did. An SDK's host cannot.
+  const std::uint32_t oldest = recording.spec().input.hosted ? kEngineRevision : 1;
+  if (oldest <= recording.engine_revision() && recording.engine_revision() <= kEngineRevision)
+    return;
   throw InputError(fmt::format(
       "{}: was recorded by engine revision {}, and this is revision {}, which would take other "
       "steps. `lowtide why`, `view`, `diff` and `replay --tolerant` still read it",
@@ -112,6 +115,7 @@ Retried replay_tolerantly(RecordingReader& recording, const Input& input, const 
     } else {
       spec.plan = result.runs == 1 ? recording.spec().plan : rescheduled(log.plan(), result.runs);
     }
+    if (input.hosted) spec.plan.revision = kEngineRevision;
     Outcome outcome = runner(spec, nullptr);
     const bool first_doubt =
         result.outcome.verdict == Verdict::kOk && outcome.verdict != Verdict::kOk;

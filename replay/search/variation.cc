@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "lowtide/replay/state/fault_names.h"
+#include "lowtide/replay/state/transform_keys.h"
 #include "lowtide/replay/text/describe.h"
 #include "lowtide/sim/faults/kinds.h"
 
@@ -25,7 +27,7 @@ std::vector<std::string> transforms_in(const StageInfo& stage) {
 bool is_users_fault(const sim::Decision& decision) {
   const auto* fault = std::get_if<sim::Fault>(&decision);
   return fault != nullptr && std::ranges::count(sim::kBuiltInKinds, fault->kind) == 0 &&
-         !fault->kind.starts_with("bundle-failure") && fault->kind != "rescale";
+         !job_fault::fails_a_bundle(fault->kind) && fault->kind != job_fault::kRescale;
 }
 
 }  // namespace
@@ -73,6 +75,13 @@ std::vector<std::size_t> VariationLog::targets_of(const Decided& decided,
   if (choice.site == kEndTimersChoice) {
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
       if (stages_[stage].has_processing_timers) targets.push_back(stage);
+    }
+  } else if (is_transform_key(choice.entity)) {
+    const auto about = [&](const std::string& name) {
+      return transform_key(name) == choice.entity;
+    };
+    for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
+      if (std::ranges::any_of(transforms_in(stages_[stage].info), about)) targets.push_back(stage);
     }
   } else if (decided.job < job_starts_.size()) {
     const std::size_t stage = job_starts_[decided.job] + choice.entity;

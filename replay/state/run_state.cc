@@ -125,6 +125,10 @@ struct RunState::Applier {
     bundle->wakes_us = after(now.elapsed_us, std::max<Micros>(slept.span_us, 0));
   }
 
+  void operator()(const event::CallBlocked& call) const {
+    if (std::optional<RunningBundle>& bundle = node(now.node).bundle) bundle->call = call;
+  }
+
   void operator()(const event::BundleCommitted& commit) const {
     end_bundle(commit.place);
     PlaceState& state = place(commit.place);

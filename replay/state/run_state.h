@@ -55,6 +55,7 @@ struct RunningBundle {
   std::uint64_t sleeps = 0;
   Stamp slept{};        ///< When its last sleep began.
   Micros wakes_us = 0;  ///< When that ends, as a time since the start or kForever.
+  std::optional<event::CallBlocked> call{};  ///< Where it sleeps, if its host has said.
 };
 
 struct NodeState {

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "lowtide/replay/state/fault_names.h"
+#include "lowtide/replay/state/transform_keys.h"
+
 namespace lowtide::replay {
 namespace {
 
@@ -125,6 +128,13 @@ class EventWording {
   std::string operator()(const event::RarePathReached& e) const {
     return fmt::format("rare path: {}", name_of(e.path));
   }
+  std::string operator()(const event::CodeObserved& e) const {
+    return fmt::format("{}: the user's code: {}", at(e.place), name_of(e.activity));
+  }
+  std::string operator()(const event::CallBlocked& e) const {
+    return fmt::format("{}: a call in {} does not return", at(e.place),
+                       printable(e.transform, 200));
+  }
 
  private:
   std::string label(StageId stage) const { return label_of(stage, stages_); }
@@ -165,10 +175,17 @@ std::string fault_wording(const sim::Fault& fault) {
   if (kind == kinds::kUnknownCommit) {
     return fmt::format("{} on {}, {}applied", kind, entity, fault.amount == 0 ? "not " : "");
   }
-  if (kind.starts_with("bundle-failure")) return fmt::format("{} on {}", printable(kind), entity);
-  if (kind == "rescale") return fmt::format("rescale to {} workers", fault.amount);
+  if (job_fault::fails_a_bundle(kind)) return fmt::format("{} on {}", printable(kind), entity);
+  if (kind == job_fault::kRescale) return fmt::format("rescale to {} workers", fault.amount);
   return printable(kind) + (fault.entity == sim::kAny ? "" : fmt::format(" at {}", fault.entity)) +
          (fault.amount == 0 ? "" : fmt::format(", amount {}", fault.amount));
+}
+
+/// A choice that shapes a job's plan comes before the stages that would name its transform.
+std::string subject_of(const sim::Choice& choice, Stages stages) {
+  if (!is_transform_key(choice.entity)) return label_of(choice.entity, stages);
+  const std::optional<KeyedTransform> found = find_transform(choice.entity, stages);
+  return found ? printable(found->name, 200) : fmt::format("transform {:08x}", choice.entity);
 }
 
 }  // namespace
@@ -188,7 +205,7 @@ std::string describe(const sim::Decision& decision, Stages stages) {
   }
   if (const auto* choice = std::get_if<sim::Choice>(&decision)) {
     return fmt::format("choice: {} in {} takes option {} at chance {}", printable(choice->site),
-                       label_of(choice->entity, stages), choice->value, choice->occurrence);
+                       subject_of(*choice, stages), choice->value, choice->occurrence);
   }
   const auto& deviation = std::get<sim::Deviation>(decision);
   return fmt::format("schedule: {} runs out of turn at step {}", format_node(deviation.task),

@@ -237,6 +237,30 @@ std::string_view name_of(event::DropReason reason) {
   return {};
 }
 
+std::string_view name_of(event::Activity activity) {
+  switch (activity) {
+    case event::Activity::kTookElement:
+      return "took-element";
+    case event::Activity::kEmitted:
+      return "emitted";
+    case event::Activity::kReadClock:
+      return "read-clock";
+    case event::Activity::kReadOutside:
+      return "read-outside";
+  }
+  return {};
+}
+
+std::string_view name_of(RunnerProfile profile) {
+  switch (profile) {
+    case RunnerProfile::kDataflow:
+      return "dataflow";
+    case RunnerProfile::kFlink:
+      return "flink";
+  }
+  return {};
+}
+
 std::string_view name_of(RarePath path) {
   const auto index = static_cast<std::size_t>(path);
   return index < kRarePathNames.size() ? kRarePathNames[index] : std::string_view{};

@@ -26,5 +26,7 @@ std::string_view name_of(event::Wait wait);
 std::string_view name_of(event::TimerEnd end);
 std::string_view name_of(event::SplitEnd end);
 std::string_view name_of(event::DropReason reason);
+std::string_view name_of(event::Activity activity);
+std::string_view name_of(RunnerProfile profile);
 
 }  // namespace lowtide::replay

@@ -26,7 +26,7 @@ std::string rough_duration(Micros span_us) {
 struct Judge::Parts {
   Parts(const RunSpec& spec, const Stamp& now)
       : budget(spec.budget),
-        most_effort(spec.input.kind == "beam" ? threshold::kBeamEffort : threshold::kEffort),
+        most_effort(spec.input.hosted ? threshold::kHostedEffort : threshold::kEffort),
         start(now) {
     state.begin(spec);
     spell.restart(now);

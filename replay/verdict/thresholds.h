@@ -28,7 +28,7 @@ inline constexpr std::uint64_t kUnknownEndRounds = 20'000;
 inline constexpr sim::Step kSteps = 50'000'000;
 inline constexpr std::uint64_t kBundleEffort = 20;
 inline constexpr std::uint64_t kEffort = 100'000'000;
-inline constexpr std::uint64_t kBeamEffort = 10'000'000;
+inline constexpr std::uint64_t kHostedEffort = 10'000'000;
 
 /// A job runs on after it has broken an invariant, because what follows tells the cause.
 inline constexpr sim::Step kStepsAfterViolation = 10'000;

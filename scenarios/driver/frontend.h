@@ -29,6 +29,8 @@ class Frontend {
   virtual std::optional<std::string> write_out(const replay::RunSpec& /*spec*/) { return {}; }
   /// Makes later runs stop in the input's own debugger at a failure. False if it has none.
   virtual bool debug_failures() { return false; }
+  /// The value of Input::hosted.
+  virtual bool hosts_programs() const { return false; }
 };
 
 }  // namespace lowtide::scenarios

@@ -2,20 +2,12 @@
 #pragma once
 
 #include "lowtide/engine/model/graph.h"
+#include "lowtide/replay/state/fault_names.h"
 #include "lowtide/sim/world.h"
 
 namespace lowtide::scenarios {
 
-namespace job_fault {
-/// A bundle on worker `entity` fails before the user's code runs.
-inline constexpr const char* kBundleFailureBefore = "bundle-failure-before";
-/// It fails after the user's code has run, and before it commits.
-inline constexpr const char* kBundleFailureAfter = "bundle-failure-after";
-/// After a bundle commits, the job is told to use `amount` workers. The entity is the coordinator.
-inline constexpr const char* kRescale = "rescale";
-}  // namespace job_fault
-
-/// Every kind of fault that a run can suffer: the simulator's and the three above.
+/// Every kind of fault that a run can suffer: the simulator's and those in `job_fault`.
 const std::vector<std::string>& all_fault_kinds();
 
 class JobFaults {

@@ -59,7 +59,9 @@ Bytes identity_of(const Scenario& scenario, const JobOptions& options) {
   for_each_kind<kind::TextFile>(bare, [](std::int64_t /*index*/, auto& file) {
     file.text = std::to_string(ChoiceSite(file.text).hash);
   });
-  return fmt::format("{} {}", replay::kEngineRevision, ChoiceSite(write_scenario(bare)).hash);
+  // Of the rows that the engine stores. State of another layout cannot be resumed.
+  constexpr int kStateLayout = 1;
+  return fmt::format("{} {}", kStateLayout, ChoiceSite(write_scenario(bare)).hash);
 }
 
 void check_real_outputs(Scenario& scenario, const replay::Input& input,

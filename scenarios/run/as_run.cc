@@ -1,5 +1,6 @@
 #include "lowtide/scenarios/run/as_run.h"
 
+#include "lowtide/replay/state/fault_names.h"
 #include "lowtide/scenarios/format/plan_forms.h"
 #include "lowtide/scenarios/run/expectation.h"
 
@@ -12,7 +13,8 @@ void fit_faults(std::vector<sim::Fault>& faults, std::uint32_t workers) {
   std::erase_if(
       faults, [&](const sim::Fault& fault) { return absent(fault.entity) || absent(fault.peer); });
   for (sim::Fault& fault : faults) {
-    if (fault.kind == "rescale") fault.amount = std::clamp<std::int64_t>(fault.amount, 1, workers);
+    if (fault.kind == job_fault::kRescale)
+      fault.amount = std::clamp<std::int64_t>(fault.amount, 1, workers);
   }
 }
 

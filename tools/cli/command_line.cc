@@ -61,7 +61,7 @@ int run_command_line(const std::vector<std::string>& arguments,
   } catch (const UnsupportedError& error) {
     code = report_failure(*console, ExitCode::kUnsupported, error.what());
   } catch (const std::exception& error) {
-    const auto is_users = [](const auto* frontend) { return frontend->kind() != "beam"; };
+    const auto is_users = [](const auto* frontend) { return !frontend->hosts_programs(); };
     const std::string where = std::ranges::any_of(frontends, is_users)
                                   ? "a bug in this program or in Lowtide: "
                                   : "a bug in Lowtide: ";

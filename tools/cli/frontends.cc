@@ -34,7 +34,7 @@ scenarios::Frontend& Frontends::for_input(const replay::Input& input) const {
   for (scenarios::Frontend* frontend : all_) {
     if (frontend->kind() == input.kind) return *frontend;
   }
-  if (input.kind == "beam") ask_for_python(input.path);
+  if (input.hosted) ask_for_python(input.path);
   throw InputError(fmt::format("{}: only the program that recorded it can run input of kind '{}'",
                                input.path, input.kind));
 }

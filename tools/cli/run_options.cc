@@ -78,6 +78,8 @@ void RunOptions::declare_shared(Syntax& syntax) {
   declare_enum(syntax, "--end-timers", end_timers,
                "What becomes of processing-time timers when input ends");
   declare_enum(syntax, "--retries", retries, "How often a failing bundle is tried");
+  declare_enum(syntax, "--like", like, "Behave as this runner does, where runners differ");
+  syntax.flag("--true-clock", true_clock, "Never stretch idle time");
   syntax.number("--max-steps", budget.steps, "Give up on a job after this many steps", 1, kForever);
   syntax.option(
       "--max-time", "TIME", "Give up on a job after this much simulated time",
@@ -91,7 +93,7 @@ replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
     plan.draw_faults = plan.draw_choices = true;
     plan.scheduling = scheduler_of_seed(plan.seed);
   }
-  spec.precombine = spec.input.kind == "beam" && !plan.draw_choices;
+  spec.precombine = spec.input.hosted && !plan.draw_choices;
   plan.scheduling = scheduler.value_or(plan.scheduling);
   if (drain) spec.drain = drain;
   if (cancel) spec.cancel = cancel;
@@ -100,6 +102,9 @@ replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
   if (mode) spec.mode = mode;
   if (end_timers) spec.end_timers = end_timers;
   if (retries) spec.retries = retries;
+  if (like && !spec.input.hosted) throw InputError("--like is for Beam programs");
+  if (like) spec.like = like;
+  spec.true_clock = spec.true_clock || true_clock;
   if (budget.steps != 0) spec.budget.steps = budget.steps;
   if (budget.time_us != 0) spec.budget.time_us = budget.time_us;
   return spec;
@@ -117,6 +122,8 @@ std::vector<std::string> RunOptions::words() const {
   add_enum_words(words, "--scheduler", scheduler);
   add_enum_words(words, "--end-timers", end_timers);
   add_enum_words(words, "--retries", retries);
+  add_enum_words(words, "--like", like);
+  if (true_clock) words.emplace_back("--true-clock");
   if (budget.steps != 0) words.insert(words.end(), {"--max-steps", std::to_string(budget.steps)});
   if (budget.time_us != 0) {
     words.insert(words.end(), {"--max-time", replay::format_duration(budget.time_us)});
@@ -131,7 +138,7 @@ Micros parse_positive_duration(const std::string& text) {
 }
 
 std::string program_for(const replay::Input& input) {
-  const bool built_in = input.kind == "scenario" || input.kind == "beam" || input.kind == "real" ||
+  const bool built_in = input.kind == "scenario" || input.hosted || input.kind == "real" ||
                         input.kind == "recorded-input";
   return built_in ? "lowtide" : program_invocation_name;
 }

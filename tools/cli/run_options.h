@@ -20,6 +20,8 @@ struct RunOptions {
   std::optional<sim::Scheduling> scheduler{};
   std::optional<EndTimers> end_timers{};
   std::optional<RetryPolicy> retries{};
+  std::optional<replay::RunnerProfile> like{};
+  bool true_clock = false;
   replay::Budget budget{};
 
   /// All but --seed and --faults, which a sweep sets by itself.

@@ -119,7 +119,7 @@ class ShrinkCommand : public Subcommand {
   replay::ShrinkOptions options_for(const RecordedRun& run) const {
     scenarios::Frontend& frontend = run.frontend();
     replay::ShrinkOptions options;
-    if (run.spec().input.kind == "beam") options.most_runs = kUsualRunsOfAProgram;
+    if (run.spec().input.hosted) options.most_runs = kUsualRunsOfAProgram;
     if (most_runs_) options = {*most_runs_, std::numeric_limits<sim::Step>::max()};
     options.smaller = [&frontend](const replay::Input& input) { return frontend.smaller(input); };
     options.count_records = [&frontend](const replay::Input& input) {

@@ -78,7 +78,7 @@ class SweepCommand : public Subcommand {
       throw InputError(junit_ + ": the sweep's own report goes there");
     }
     // Nothing tells which files a program reads.
-    const auto is_program = [](const Subject& each) { return each.base.input.kind == "beam"; };
+    const auto is_program = [](const Subject& each) { return each.base.input.hosted; };
     std::error_code missing;
     std::string start;
     if (std::ranges::any_of(subjects, is_program) &&

@@ -11,7 +11,7 @@
 namespace lowtide::tools {
 
 void announce_program(const Console& console, const replay::Input& input) {
-  if (input.kind != "beam") return;
+  if (!input.hosted) return;
   std::vector<std::string> words = {input.path};
   words.insert(words.end(), input.arguments.begin(), input.arguments.end());
   console.warn(fmt::format("lowtide: running the program {} (in {})", shell_command(words),

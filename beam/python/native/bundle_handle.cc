@@ -70,6 +70,24 @@ void bind_timers(nb::class_<BundleHandle>& bundle) {
       });
 }
 
+void bind_observations(nb::module_& module, nb::class_<BundleHandle>& bundle) {
+  nb::enum_<event::Activity>(module, "Activity")
+      .value("TOOK_ELEMENT", event::Activity::kTookElement)
+      .value("EMITTED", event::Activity::kEmitted)
+      .value("READ_CLOCK", event::Activity::kReadClock)
+      .value("READ_OUTSIDE", event::Activity::kReadOutside);
+  bundle
+      .def("observe",
+           [](BundleHandle& self, event::Activity activity) {
+             self->tell(event::CodeObserved{self->place(), activity});
+           })
+      .def("blocked", [](BundleHandle& self, std::string transform, std::string detail,
+                         std::string file, std::uint32_t line) {
+        self->tell(event::CallBlocked{self->place(), std::move(transform), std::move(detail),
+                                      std::move(file), line});
+      });
+}
+
 void defer_residual(BundleHandle& self, nb::handle record, Timestamp watermark,
                     SplitProgress progress, Micros delay_us, bool elsewhere,
                     std::optional<std::pair<std::uint32_t, Micros>> turn) {
@@ -90,6 +108,7 @@ void bind_bundle(nb::module_& module) {
            "remaining"_a);
 
   nb::class_<BundleHandle> bundle(module, "Bundle");
+  bind_observations(module, bundle);
   bind_records(bundle);
   bind_state(bundle);
   bind_timers(bundle);

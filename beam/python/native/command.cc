@@ -55,6 +55,7 @@ class ProgramFrontend final : public scenarios::Frontend {
   }
 
   bool debug_failures() override { return debug_ = true; }
+  bool hosts_programs() const override { return true; }
 
  private:
   template <typename... Args>

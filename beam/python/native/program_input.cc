@@ -30,7 +30,8 @@ replay::Input program_input(const std::string& path, const std::vector<std::stri
   replay::Input input{.kind = kProgramKind,
                       .path = path,
                       .directory = std::filesystem::current_path(),
-                      .arguments = arguments};
+                      .arguments = arguments,
+                      .hosted = true};
   for (const std::string& source : sources) {
     input.files.push_back(source_fingerprint(input, source));
   }

@@ -20,47 +20,13 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-/// Passes a trace on, all but its end.
-class HeldEnd final : public replay::TraceSink {
- public:
-  explicit HeldEnd(replay::TraceSink* next) : next_(next) {}
-  void begin(const replay::RunSpec& spec) override { next_->begin(spec); }
-  void event(const replay::Stamp& stamp, const Event& event) override {
-    next_->event(stamp, event);
-  }
-  void decision(const replay::Stamp& stamp, const sim::Decision& decision) override {
-    next_->decision(stamp, decision);
-  }
-
- private:
-  replay::TraceSink* next_;
-};
-
 class HostedRun {
  public:
   HostedRun(const replay::RunSpec& spec, const std::optional<std::string>& record,
             std::optional<int> trace_fd)
-      : writer_(make_writer(record, trace_fd)),
-        held_(writer_.get()),
-        simulation_(spec, writer_ ? &held_ : nullptr) {}
+      : writer_(make_writer(record, trace_fd)), simulation_(spec, writer_.get()) {}
 
   scenarios::Simulation& simulation() { return simulation_; }
-
-  /// Events show only that a stage sleeps for ever. The host knows in which call.
-  void explain_blocked_call(std::string transform, std::string detail) {
-    blocked_call_ = {std::move(transform), "blocked-call", std::move(detail)};
-  }
-
-  replay::Outcome finish() {
-    replay::Outcome outcome = simulation_.finish();
-    for (replay::Blame& blame : outcome.blame) {
-      if (blocked_call_ && blame.cause == blocked_call_->cause) {
-        blame = *std::exchange(blocked_call_, std::nullopt);
-      }
-    }
-    if (writer_) writer_->end(outcome);
-    return outcome;
-  }
 
  private:
   static std::unique_ptr<replay::RecordingWriter> make_writer(
@@ -72,16 +38,15 @@ class HostedRun {
   }
 
   std::unique_ptr<replay::RecordingWriter> writer_;
-  HeldEnd held_;
   scenarios::Simulation simulation_;
-  std::optional<replay::Blame> blocked_call_;
 };
 
 void make_spec(replay::RunSpec* spec, std::uint64_t seed, bool faults, std::optional<bool> vary,
                Micros start_us, std::optional<std::uint32_t> workers,
-               const std::optional<std::string>& drain_at) {
-  replay::RunSpec plain{
-      .input = {.kind = kProgramKind}, .plan = {.start_us = start_us}, .workers = workers};
+               const std::optional<std::string>& drain_at, std::uint32_t revision) {
+  replay::RunSpec plain{.input = {.kind = kProgramKind, .hosted = true},
+                        .plan = {.start_us = start_us, .revision = revision},
+                        .workers = workers};
   if (drain_at) plain.drain = {sim::Moment::Unit::kTime, scenarios::parse_duration(*drain_at)};
   new (spec) replay::RunSpec(tools::run_of_seed(std::move(plain), seed, faults));
   spec->plan.draw_choices = vary.value_or(faults);
@@ -92,7 +57,8 @@ void bind_spec(nb::module_& module) {
   using replay::RunSpec;
   nb::class_<RunSpec>(module, "RunSpec")
       .def("__init__", &make_spec, "seed"_a = 0, "faults"_a = false, "vary"_a = nb::none(),
-           "start_us"_a = 0, "workers"_a = nb::none(), "drain_at"_a = nb::none())
+           "start_us"_a = 0, "workers"_a = nb::none(), "drain_at"_a = nb::none(),
+           "revision"_a = sim::kLatestRevision)
       .def_static("decode",
                   [](const nb::bytes& bytes) {
                     return replay::decode_run_spec({bytes.c_str(), bytes.size()});
@@ -147,9 +113,8 @@ void bind_run(nb::module_& module) {
           nb::init<const replay::RunSpec&, const std::optional<std::string>&, std::optional<int>>(),
           "spec"_a, "record"_a = nb::none(), "trace_fd"_a = nb::none())
       .def_prop_ro("simulation", &HostedRun::simulation)
-      .def("explain_blocked_call", &HostedRun::explain_blocked_call)
       .def("outcome", [](HostedRun& run) { return run.simulation().outcome(); })
-      .def("finish", &HostedRun::finish);
+      .def("finish", [](HostedRun& run) { return run.simulation().finish(); });
 }
 
 }  // namespace lowtide::python

@@ -1,6 +1,7 @@
 """The digests of some Beam programs. They change only with a correction of the runner's behaviour.
 
-A change that only moves code must leave them alone.
+A change that only moves code must leave them alone. They use the draws of engine revision 1, so
+that a change in what seeds draw leaves them alone too.
 """
 
 import time
@@ -91,7 +92,7 @@ PINNED = {
 def digests_of(build):
     program = program_of(build)
     runs = [{}, {"seed": 1, "faults": True}, {"seed": 2, "faults": True}]
-    return [f"{passes(program, **spec).outcome.digest:016x}" for spec in runs]
+    return [f"{passes(program, revision=1, **spec).outcome.digest:016x}" for spec in runs]
 
 
 @pytest.mark.parametrize("build", PINNED, ids=lambda build: build.__name__)

@@ -227,7 +227,7 @@ struct Counter : TraceSink {
 
 TEST_F(RecordingFile, IsReadWhileItGrows) {
   RunSpec spec;
-  spec.input.kind = "beam";
+  spec.input.hosted = true;
   RecordingWriter writer(path_);
   writer.begin(spec);
   RecordingReader reader(path_);
@@ -279,7 +279,7 @@ TEST_F(RecordingFile, NeverReplacesAnInput) {
 
 TEST_F(RecordingFile, OfAProgramReplacesOnlyAnotherRecording) {
   RunSpec spec;
-  spec.input.kind = "beam";
+  spec.input.hosted = true;
   for (int again = 0; again < 2; ++again) {
     RecordingWriter writer(path_);
     writer.begin(spec);

@@ -21,6 +21,7 @@ inline RunSpec sample_spec() {
   spec.plan.deviations = {{9, 3}};
   spec.plan.branch = sim::Branch{40, 41};
   spec.plan.start_us = kDay;
+  spec.plan.revision = 1;
   spec.drain = sim::Moment{sim::Moment::Unit::kTime, kMinute};
   spec.cancel = sim::Moment{sim::Moment::Unit::kStep, 500};
   spec.until = {"Count"};

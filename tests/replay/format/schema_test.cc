@@ -50,7 +50,7 @@ void expect_all_fields_recorded(std::variant<Types...>* /*types*/) {
 TEST(Schema, RecordsEveryField) {
   using Others = std::variant<RunSpec, Input, Fingerprint, Budget, sim::Plan, sim::Branch,
                               sim::Moment, Outcome, Blame, Observation, StageInfo, JobOptions,
-                              Record, Window, Pane, Place, SplitProgress>;
+                              Record, Window, Pane, Place, SplitProgress, Exposure, Exploration>;
   expect_all_fields_recorded(static_cast<Event*>(nullptr));
   expect_all_fields_recorded(static_cast<sim::Decision*>(nullptr));
   expect_all_fields_recorded(static_cast<Others*>(nullptr));

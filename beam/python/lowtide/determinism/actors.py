@@ -9,6 +9,8 @@ from collections.abc import Callable, Hashable
 from types import FrameType
 from typing import Any
 
+from lowtide._native import Bundle
+
 FOREVER_US = 2**63 - 1
 
 
@@ -25,17 +27,24 @@ class Actor:
         sleep_us: Callable[[int], None],
         transform: Callable[[], str],
         place: Hashable = None,
+        bundle: Bundle | None = None,
     ) -> None:
         self.now_us = now_us
         self.sleep_us = sleep_us
         self.transform = transform
         self.place = place
+        self._bundle = bundle
         run_context.attempts[place] += 1
         # Keyed by place, so that one retry less leaves the draws of other stages as they were.
         self.identity = (place, run_context.attempts[place])
         self.clock_reads = 0
         self.sleeps = 0
         self.generators: dict[str, Any] = {}
+
+    def tell_blocked(self, detail: str) -> None:
+        """Events show only that a stage sleeps for ever. This says in which call."""
+        if self._bundle is not None and self._bundle.alive():
+            self._bundle.blocked(self.transform(), detail, "", 0)
 
 
 class RunContext:

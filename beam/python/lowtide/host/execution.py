@@ -168,7 +168,7 @@ class Execution:
         if self._request.wants_debugger and frame:
             self._debug(detail, frame, None)
         if actor is not run_context.driver:
-            self._open_run().explain_blocked_call(actor.transform(), detail)
+            actor.tell_blocked(detail)
             return
         self._open_run().simulation.report("hang", self._program.name, "blocked-call", detail)
         self._finish()
@@ -176,7 +176,7 @@ class Execution:
     def _explain_sleeps(
         self, actor: determinism.Actor, reason: str, frame: FrameType | None
     ) -> None:
-        self._open_run().explain_blocked_call(actor.transform(), describe_call(reason, frame))
+        actor.tell_blocked(describe_call(reason, frame))
 
     def _abandon(self, verdict: str, cause: str, reason: str, frame: FrameType) -> None:
         transform = run_context.bundle.transform() if run_context.bundle else self._program.name

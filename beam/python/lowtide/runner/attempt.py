@@ -53,7 +53,7 @@ class Attempt:
         self._last_reading_us = bundle.now_us() + clock_offset_us()
         self._skipped_us = 0
         self._actor = determinism.Actor(
-            self.now_us, self.sleep, self._transform, (stage, bundle.shard())
+            self.now_us, self.sleep, self._transform, (stage, bundle.shard()), bundle
         )
         self._greenlet: Any = None
 
