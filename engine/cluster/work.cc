@@ -24,6 +24,7 @@ Bytes encode(const Split& split) {
   out.bytes(rest.progress.position);
   out.numbers(rest.progress.advanced, rest.progress.bounded,
               std::bit_cast<std::uint64_t>(rest.progress.remaining));
+  if (rest.progress.cut_short) out.number(1);
   return bytes;
 }
 
@@ -36,7 +37,7 @@ Split decode_split(std::string_view bytes) {
   rest.delay_us = in.integer();
   if (const ScriptTurn script{in.number32(), in.integer()}; script.turn != 0) rest.script = script;
   rest.progress = {std::string(in.bytes()), in.number() != 0, in.number() != 0,
-                   std::bit_cast<double>(in.number())};
+                   std::bit_cast<double>(in.number()), !in.done()};
   return split;
 }
 

@@ -16,7 +16,7 @@ namespace {
 struct PythonRaised {};
 
 /// A program has few bundles, and faults too seldom strike the one whose side effect is not
-/// idempotent. So each stage may also have one bundle run again.
+/// idempotent. So any bundle may also be run again, once.
 constexpr ChoiceSite kBundleRetrySite("bundle-retry");
 
 /// A failure is the one kind of answer that has a `transform`.
@@ -45,8 +45,9 @@ class Bridge::PythonProcessor final : public Processor {
       bundle.sleep(*sleep_us);
       sleep_us = advance([&] { return bridge_->stages_.attr("resume")(instance_); });
     }
-    if (!bridge_->retried_.contains(stage_) && bundle.choose(kBundleRetrySite, 2) != 0) {
-      bridge_->retried_.insert(stage_);
+    const bool is_retry = bridge_->retrying_.erase(bundle.place()) != 0;
+    if (!is_retry && bundle.choose(kBundleRetrySite, 2) != 0) {
+      bridge_->retrying_.insert(bundle.place());
       throw TransientError("bundle-retry");
     }
   }

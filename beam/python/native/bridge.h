@@ -38,7 +38,7 @@ class Bridge : public std::enable_shared_from_this<Bridge> {
   nanobind::handle stages_;
   std::exception_ptr raised_;
   std::uint64_t instances_ = 0;
-  std::set<StageId> retried_;
+  std::set<Place> retrying_;
   std::vector<std::uint64_t> discarded_;  ///< Destroyed here, and still alive in Python.
 };
 

@@ -104,8 +104,8 @@ void defer_residual(BundleHandle& self, nb::handle record, Timestamp watermark,
 
 void bind_bundle(nb::module_& module) {
   nb::class_<SplitProgress>(module, "SplitProgress")
-      .def(nb::init<std::string, bool, bool, double>(), "position"_a, "advanced"_a, "bounded"_a,
-           "remaining"_a);
+      .def(nb::init<std::string, bool, bool, double, bool>(), "position"_a, "advanced"_a,
+           "bounded"_a, "remaining"_a, "cut_short"_a = false);
 
   nb::class_<BundleHandle> bundle(module, "Bundle");
   bind_observations(module, bundle);

@@ -137,7 +137,9 @@ void bind_job(nb::module_& module) {
   nb::class_<StageInfo>(module, "StageInfo")
       .def(nb::init<std::string, std::vector<std::string>, StageKind, bool, bool, bool, bool>(),
            "label"_a, "members"_a, "kind"_a, "bounded"_a, "global_window"_a, "assertion"_a,
-           "scripted"_a);
+           "scripted"_a)
+      .def_rw("choice_key", &StageInfo::choice_key);
+  module.def("transform_key", &transform_key);
 
   using scenarios::JobResult;
   nb::class_<JobResult>(module, "JobResult")

@@ -6,6 +6,7 @@ import apache_beam as beam
 import pytest
 from apache_beam.metrics import Metrics
 from apache_beam.runners.runner import PipelineState
+from apache_beam.testing.test_stream import TestStream as Stream
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms import userstate
 from apache_beam.transforms.periodicsequence import PeriodicImpulse
@@ -192,3 +193,21 @@ def test_a_write_to_pubsub_is_refused_before_anything_runs():
 
     with pytest.raises(UnsupportedError, match="'Announce' writes to Pub/Sub"):
         program_of(build)
+
+
+def test_a_late_bundle_may_be_retried_after_an_earlier_one_was():
+    script = Stream()
+    for number in range(4):
+        script.add_elements([number])
+
+    def every_element_ran_twice():
+        found = sorted(DIARY) == [0, 0, 1, 1, 2, 2, 3, 3]
+        DIARY.clear()
+        return found
+
+    runs = sweep(lambda p: p | script | beam.Map(note), 100)
+    assert any(every_element_ran_twice() for _ in runs)
+
+
+def note(element):
+    DIARY.append(element)

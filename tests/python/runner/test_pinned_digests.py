@@ -81,11 +81,11 @@ def side_input(p):
 
 # The plain run, and seeds 1 and 2 with faults and variations.
 PINNED = {
-    combine: ["9a8d3e38e063aa59", "291064fe242fc7d2", "b2f3eb2bc08b675d"],
-    splittable: ["f829b694a8aa0fc9", "9522b229fd5e5c1e", "40ae0d8593813bde"],
-    state_and_timers: ["15d30a19492254be", "c53bfa2de12e815f", "c3f3933dd24ce4d0"],
-    early_panes: ["6fa26e0886f767b5", "f4861eac2855ed87", "a7a8718dbba64cca"],
-    side_input: ["af227aa2e45ccb29", "da646ed56a846d53", "7ba6842b2c27bf86"],
+    combine: ["9a8d3e38e063aa59", "32fbb750444d7f99", "e131fe4e9eb5ed85"],
+    splittable: ["f829b694a8aa0fc9", "e683e5d254aa6897", "c6383d72d251ee2a"],
+    state_and_timers: ["15d30a19492254be", "23cc673ee5dd888a", "eeca9ba89f54945e"],
+    early_panes: ["6fa26e0886f767b5", "ea4a7a1e36e3a710", "12a16ca8e7f6756f"],
+    side_input: ["af227aa2e45ccb29", "30aeffe1876e0f9a", "71676f2d945727a3"],
 }
 
 

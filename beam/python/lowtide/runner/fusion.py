@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from lowtide._native import Job, StageInfo, StageKind
+from lowtide._native import Job, StageInfo, StageKind, transform_key
 from lowtide.runner import windowing
 from lowtide.runner.program import Combine, Program, Role, Step
 from lowtide.runner.records import Codec
@@ -18,7 +18,7 @@ from lowtide.runner.records import Codec
 if TYPE_CHECKING:
     from lowtide._native import Outlet
 
-#: From a site, a stage and a number of options, to one of them.
+#: From a site, a transform's key and a number of options, to one of them.
 Chooser = Callable[[str, int, int], int]
 
 _OPERATIONS = (Role.PLAIN, Role.STATEFUL, Role.SPLITTABLE)
@@ -68,7 +68,9 @@ def fuse(program: Program, choose: Chooser, precombine: bool) -> list[Stage]:
         elif precombine and step.may_precombine:
             parts = step.ways[-1]
         else:
-            parts = step.ways[choose("combiner-lifting", len(fuser.stages), len(step.ways))]
+            parts = step.ways[
+                choose("combiner-lifting", transform_key(step.ways[0][0].label), len(step.ways))
+            ]
         for part in parts:
             fuser.add(part)
     return fuser.stages
@@ -98,7 +100,7 @@ class _Fuser:
     def _joins_its_input(self, step: Step) -> bool:
         if step.role is not Role.PLAIN or step.side_inputs:
             return False
-        return step.attached or not self._choose("fusion-break", len(self.stages), 2)
+        return step.attached or not self._choose("fusion-break", transform_key(step.label), 2)
 
     def _open(self, step: Step) -> Stage:
         # The inputs of a Flatten are all written with the coder of its output.
@@ -112,7 +114,9 @@ class _Fuser:
             for side in step.side_inputs
         ]
         if step.role in (Role.RESHUFFLE, Role.SPLITTABLE):
-            stage.spread = not step.optional or bool(self._choose("spread-create", stage.id, 2))
+            stage.spread = not step.optional or bool(
+                self._choose("spread-create", transform_key(step.label), 2)
+            )
         self.stages.append(stage)
         return stage
 
@@ -141,7 +145,7 @@ def _describe(program: Program, stage: Stage) -> StageInfo:
     steps = stage.operations if head.role is Role.GROUP else [head, *stage.operations]
     members = list(dict.fromkeys(step.label for step in steps))
     made = next(iter(head.outputs.values()), None) or head.inputs[0]
-    return StageInfo(
+    info = StageInfo(
         label=stage.label,
         members=members if members != [stage.label] else [],
         kind=StageKind.GROUPING if stage.grouping else _KINDS.get(head.role, StageKind.STATELESS),
@@ -150,3 +154,5 @@ def _describe(program: Program, stage: Stage) -> StageInfo:
         assertion=any(step.assertion for step in stage.operations),
         scripted=head.role is Role.SCRIPT,
     )
+    info.choice_key = transform_key(members[0] if members else stage.label)
+    return info

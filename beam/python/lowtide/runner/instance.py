@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from apache_beam.transforms.window import GlobalWindows
 
+from lowtide._native import Activity
 from lowtide.runner import sdk, splittable
 from lowtide.runner.attempt import Attempt
 from lowtide.runner.fusion import Stage
@@ -38,11 +39,14 @@ class Instance:
         self._live: list[Any] = []
         self._timers: Timers | None = None
         self._script: Script | None = None
+        #: For each step, how much it had taken and emitted when it last slept in this bundle.
+        self._counts_at_sleep: dict[str, tuple[int, int]] = {}
 
     def process(self, attempt: Attempt) -> None:
         bundle = attempt.bundle
         attempt.use_sampler(self._factory.state_sampler)
         self._state.begin(bundle)
+        self._counts_at_sleep.clear()
         if self._operations:
             self._factory.counter_factory.reset()
             for operation in self._operations:
@@ -60,6 +64,27 @@ class Instance:
             assert attempt.splitter is not None
             attempt.splitter.defer(residual)
         self._hand_over(bundle)
+
+    def observe_sleep(self, attempt: Attempt) -> None:
+        """Tells what the step that is about to sleep has done since it last slept."""
+        label = sdk.running_step(self._factory.state_sampler)
+        steps = list(zip(self._stage.operations, self._operations[1:], strict=False))
+        for step, operation in steps:
+            if step.label != label:
+                continue
+            makers = [each for other, each in steps if step.inputs[0] in other.outputs.values()]
+            taken = sdk.count_output(makers[0] if makers else self._operations[0])
+            if step is self._stage.head:
+                taken += self._timers.fired if self._timers else 0
+                taken += attempt.splitter.claims if attempt.splitter else 0
+            emitted = sdk.count_output(operation)
+            before = self._counts_at_sleep.get(step.label)
+            if before[0] != taken if before else self._counts_at_sleep:
+                attempt.bundle.observe(Activity.TOOK_ELEMENT)
+            elif before and before[1] != emitted:
+                attempt.bundle.observe(Activity.EMITTED)
+            self._counts_at_sleep[step.label] = taken, emitted
+            return
 
     def needs_finalization(self) -> bool:
         return any(operation.needs_finalization() for operation in self._live)
@@ -152,7 +177,7 @@ class Instance:
         for step, operation in zip(self._stage.operations, self._operations[1:], strict=True):
             if updates := sdk.take_metrics(operation):
                 bundle.publish(METRICS, pickle.dumps(updates))
-            if step.assertion and sdk.has_output(operation):
+            if step.assertion and sdk.count_output(operation):
                 bundle.publish(ASSERTION_RAN, step.assertion.encode())
 
 

@@ -89,8 +89,14 @@ def take_metrics(operation: Any) -> Any | None:
     return updates
 
 
-def has_output(operation: Any) -> bool:
-    return bool(operation.receivers[0].opcounter.element_counter.value())
+def count_output(operation: Any) -> int:
+    """The elements of this bundle that the operation's consumers have finished with."""
+    return sum(each.opcounter.element_counter.value() for each in operation.receivers)
+
+
+def running_step(sampler: Any) -> str | None:
+    context = sampler.current_state().name_context
+    return context and context.step_name
 
 
 def par_do_spec(dofn: Any) -> Any:

@@ -73,7 +73,7 @@ class Splitter:
         self._declared_bounded = bounded
         self._draining_at_start = bundle.draining()
         self._ends: bool | None = None
-        self._claims = 0
+        self.claims = 0
         self._chances = 0
         self._slept_us = 0
         self._closed = False
@@ -81,32 +81,34 @@ class Splitter:
         self._in_tracker = False
 
     def claim(self, try_claim: Callable[[Any], Any], position: Any) -> Any:
-        if self._claims:
+        if self.claims:
             self._chance()
         self._in_tracker = True
         try:
             claimed = try_claim(position)
         finally:
             self._in_tracker = False
-        self._claims += bool(claimed)
+        self.claims += bool(claimed)
         return claimed
 
     def slept(self, span_us: int) -> None:
         self._slept_us += span_us
         # A checkpoint before any claim would start the same sleep over, and over again.
-        if self.tracker is not None and (self._claims or self._drain_is_news()):
+        if self.tracker is not None and (self.claims or self._drain_is_news()):
             self._chance()
 
     def finished(self) -> None:
         self._closed = True
 
-    def defer(self, residual: Any, elsewhere: bool = False, pause_us: int = 0) -> None:
+    def defer(
+        self, residual: Any, elsewhere: bool = False, pause_us: int = 0, chosen: bool = False
+    ) -> None:
         sized, watermark, delay = residual
         (record,) = self._codec.encode(sized)
         self._bundle.defer(
             record,
             MINUS_INFINITY if watermark is None else millis(watermark.micros),
-            self._progress(sized.value),
+            self._progress(sized.value, chosen),
             delay_us=max(0, min(delay.micros, FOREVER_US)) if delay else pause_us,
             elsewhere=elsewhere,
         )
@@ -121,17 +123,17 @@ class Splitter:
         elif self._chances <= 4 or self._chances.bit_count() == 1:
             options = len(_ACTIONS) if self._has_an_end() else _SPLIT
             if action := self._bundle.choose("restriction-split", options):
-                self._split(action, pause_us=0 if self._has_an_end() else _PAUSE_US)
+                self._split(action, pause_us=0 if self._has_an_end() else _PAUSE_US, chosen=True)
 
     def _must_checkpoint(self) -> bool:
         most_claims = _CLAIMS_IN_A_BUNDLE if self._has_an_end() else _CLAIMS_IN_AN_ENDLESS_BUNDLE
         return (
-            self._claims >= most_claims
+            self.claims >= most_claims
             or self._slept_us >= _SLEEP_IN_A_BUNDLE_US
             or (self._slept_us > 0 and self._drain_is_news())
         )
 
-    def _split(self, action: int, pause_us: int = 0) -> None:
+    def _split(self, action: int, pause_us: int = 0, chosen: bool = False) -> None:
         self._in_tracker = True
         try:
             split = self._operation.try_split(0 if action == _CHECKPOINT else 0.5)
@@ -140,7 +142,7 @@ class Splitter:
         if split:
             self._closed = action == _CHECKPOINT
             for _, residual in split[1]:
-                self.defer(residual, elsewhere=action == _SPLIT, pause_us=pause_us)
+                self.defer(residual, action == _SPLIT, pause_us, chosen)
 
     def _drain_is_news(self) -> bool:
         return self._bundle.draining() and not self._draining_at_start
@@ -161,7 +163,7 @@ class Splitter:
             )
         return self._ends
 
-    def _progress(self, sized: Any) -> SplitProgress:
+    def _progress(self, sized: Any, cut_short: bool) -> SplitProgress:
         """A size may be a backlog, which says nothing of the end, so a range is preferred."""
         (element, (restriction, _)), size = sized
         bounded = self._claims_to_end()
@@ -172,7 +174,8 @@ class Splitter:
             rest, remaining = readable(restriction), size if bounded else math.inf
         return SplitProgress(
             position=f"{readable(element)}, {rest} left",
-            advanced=self._claims > 0,
+            advanced=self.claims > 0,
             bounded=bounded,
             remaining=float(remaining) if remaining < 2**1000 else -1,
+            cut_short=cut_short,
         )

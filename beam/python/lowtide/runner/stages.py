@@ -91,6 +91,8 @@ class PythonStages:
     def _answer(self, slot: _Slot, sleep_us: int | None) -> int | Failure | None:
         slot.asleep = sleep_us is not None
         attempt = slot.attempt
+        if slot.asleep:
+            slot.instance.observe_sleep(attempt)
         if slot.asleep or attempt.error is None:
             return sleep_us
         failure = self._failed(slot.stage, attempt.error)

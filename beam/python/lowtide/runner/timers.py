@@ -25,6 +25,7 @@ class Timers:
     def __init__(self, stage: Stage, operation: Any) -> None:
         self._codec = stage.codec
         self._operation = operation
+        self.fired = 0
         self._families = list(stage.head.timer_families)
         for number, (family, event_time) in enumerate(stage.head.timer_families.items()):
             sdk.route_timers(operation, family, _Family(stage, number, family, event_time))
@@ -33,6 +34,7 @@ class Timers:
         keys, windows = self._codec.key, self._codec.windows
         assert keys is not None
         while due := attempt.bundle.next_timer():
+            self.fired += 1
             key, window, payload = due
             number, time_ms = _HEADER.unpack_from(payload)
             timer = userstate.Timer(
