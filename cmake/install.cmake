@@ -12,6 +12,7 @@ set(pending
   replay/text/names.h
   scenarios/builder/pipeline.h
   scenarios/yaml/duration.h
+  sim/internal_error.h
   sim/random.h
   sim/world.h
   tools/cli/command_line.h

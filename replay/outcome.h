@@ -25,6 +25,8 @@ struct Blame {
   /// Where the user's code applied the transform, or the user's frame that raised or blocked.
   std::string file{};
   std::uint32_t line = 0;  ///< 0 if it is not known.
+  /// What to change, where the evidence says more than the cause does.
+  std::string advice{};
 };
 
 /// A variation that a runner could have applied to a transform.

@@ -5,7 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "lowtide/engine/seam/check.h"
 #include "lowtide/sim/cluster/node.h"
+#include "lowtide/sim/internal_error.h"
 
 namespace lowtide::sim {
 
@@ -48,7 +50,18 @@ struct World::Parts {
     while (!by_step.empty() && by_step.begin()->first <= static_cast<std::int64_t>(progress.step)) {
       keep(*by_step.extract(by_step.begin()).mapped());
     }
+    if (injector.in_burst() && in_service(last)) strike_in_burst(last);
     return plan.branch || injector.armed() || !by_step.empty();
+  }
+
+  /// Scripted, such a fault is a timer for this very time. So earlier timers go first here too.
+  void strike_in_burst(NodeId id) {
+    for (const Kind kind : kNodeKinds) {
+      const auto fault = injector.draw_in_burst(kind, id, static_cast<NodeId>(nodes.size()));
+      if (!fault) continue;
+      kernel.timers().fire_until(progress.elapsed_us - 1);
+      keep({kind, *fault});
+    }
   }
 
   void take_branch() {
@@ -90,6 +103,12 @@ struct World::Parts {
   void unwind_nodes() {
     for (const auto& node : nodes) node->crash(kForever);
     kernel.unwind_halted();
+  }
+
+  InternalError error_for(const CheckFailed& failed) const {
+    return InternalError("with seed " + std::to_string(plan.seed) + ", at step " +
+                         std::to_string(progress.step) + ", the check " + failed.condition +
+                         " failed (" + failed.file + ":" + std::to_string(failed.line) + ")");
   }
 
   Plan plan;
@@ -139,10 +158,16 @@ void World::clear() {
   parts.set_timers();
 }
 
-Halt World::run(Step last_step, Micros limit_us) { return parts_->kernel.run(last_step, limit_us); }
+Halt World::run(Step last_step, Micros limit_us) try {
+  return parts_->kernel.run(last_step, limit_us);
+} catch (const CheckFailed& failed) {
+  throw parts_->error_for(failed);
+}
 
-bool World::dictate_step(NodeId node, Micros elapsed_us) {
+bool World::dictate_step(NodeId node, Micros elapsed_us) try {
   return parts_->kernel.dictate_step(node, elapsed_us);
+} catch (const CheckFailed& failed) {
+  throw parts_->error_for(failed);
 }
 
 void World::stop() { parts_->kernel.stop(); }
@@ -158,6 +183,15 @@ void World::stop_faults() {
   parts_->kernel.ready().make_fair();
 }
 
+void World::draw_burst(std::uint64_t key) {
+  parts_->injector.begin_burst(key);
+  parts_->kernel.resume_between_steps();
+}
+
+void World::pass_idle_time(Micros until_us) {
+  parts_->progress.elapsed_us = std::max(parts_->progress.elapsed_us, until_us);
+}
+
 void World::stretch_idle_time(Micros span_us) { parts_->kernel.stretch_idle_time(span_us); }
 
 void World::post(NodeId to, MessagePtr message) {
@@ -168,6 +202,10 @@ void World::store(const std::vector<Row>& writes) { parts_->storage.write(writes
 
 std::uint32_t World::choose(const ChoiceSite& site, std::uint32_t entity, std::uint32_t options) {
   return parts_->kernel.unwinding() ? 0 : parts_->chooser.choose(site, entity, options);
+}
+
+const std::vector<OfferedChoice>& World::offered_choices() const {
+  return parts_->chooser.offered();
 }
 
 std::uint32_t World::add_fault_kind(const FaultKind& kind) {

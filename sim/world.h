@@ -27,6 +27,13 @@ struct FaultKind {
   std::int64_t max_amount = 0;
 };
 
+/// A site of Runtime::choose that has been asked about an entity.
+struct OfferedChoice {
+  std::string site;
+  std::uint32_t entity = 0;
+  bool varied = false;  ///< Whether any answer was other than 0.
+};
+
 enum class Halt : std::uint8_t {
   kStopped,    ///< World::stop was called.
   kStepLimit,  ///< Call `run` again to go on.
@@ -49,7 +56,8 @@ class World {
   void clear();
 
   /// Runs until `last_step` has run or the time since the start reaches `limit_us`. How a run is
-  /// cut into calls has no effect on it. An exception that escapes a task is rethrown here.
+  /// cut into calls has no effect on it. An exception that escapes a task is rethrown here. A
+  /// failed check of Lowtide's own is an InternalError.
   Halt run(Step last_step, Micros limit_us = kForever);
   /// Runs one step of a node's first task at the given time, to follow a schedule made elsewhere.
   /// No timer fires, and storage answers within the step. False if the task is not ready.
@@ -60,10 +68,16 @@ class World {
   Step step() const;
   Micros elapsed_us() const;
   /// True once no fault is in effect, none that is scripted for a time or step is still to come,
-  /// and the schedule is fair. After that no more is drawn. Liveness is judged only then.
+  /// and the schedule is fair. After that no more is drawn, but for `draw_burst`. Liveness is
+  /// judged only then.
   bool healed() const;
   /// Draws no more faults and makes the schedule fair. Faults in effect run their course.
   void stop_faults();
+  /// Draws faults densely for the next few steps, if the plan draws any. Call it at a moment that
+  /// matters. The seed and `key` decide the kinds and their rates.
+  void draw_burst(std::uint64_t key);
+  /// Moves the clock on to this time since the start. Only after `run` has returned kIdle.
+  void pass_idle_time(Micros until_us);
   /// From now on, a jump of idle time lasts at least this long, as if the whole cluster had been
   /// suspended, but never passes `run`'s limit. 0 turns it off.
   void stretch_idle_time(Micros span_us);
@@ -74,6 +88,8 @@ class World {
 
   /// Runtime::choose, for code that is not on a node.
   std::uint32_t choose(const ChoiceSite& site, std::uint32_t entity, std::uint32_t options);
+  /// In the order of their first use. Empty for a plan that neither draws nor scripts a choice.
+  const std::vector<OfferedChoice>& offered_choices() const;
   /// Declares a kind of fault that the caller injects. Returns its handle for `strikes`. Throws
   /// std::invalid_argument for one of the names in `fault`.
   std::uint32_t add_fault_kind(const FaultKind& kind);

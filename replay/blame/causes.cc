@@ -4,12 +4,15 @@
 
 namespace lowtide::replay {
 
-std::string_view advice_for(std::string_view cause) {
+std::string_view advice_for(const Blame& blame) {
+  if (!blame.advice.empty()) return blame.advice;
   using namespace cause;
-  static const std::map<std::string_view, std::string_view> advice = {
+  static const std::map<std::string_view, std::string_view> by_cause = {
       {kStalledSourceWatermark,
        "Advance the source's watermark also while it has no data, or let it finish."},
-      {kPoisonRetryLoop, "Catch the failure and send the record to a dead-letter output."},
+      {kPoisonRetryLoop,
+       "If one record is at fault, catch the failure and send that record to a dead-letter "
+       "output."},
       {kSourceNotStopped,
        "Stop the source with --drain-at. If it never ends, declare it and its restriction "
        "unbounded, so that a drain can stop it."},
@@ -25,7 +28,8 @@ std::string_view advice_for(std::string_view cause) {
        "Flush the state from an event-time timer at the window's end, whose output timestamp is "
        "that of the earliest buffered record."},
       {kLateDataDropped, "Allow lateness, or hold the source's watermark behind its records."},
-      {kUserError, "Fix the error, or catch it and send the record to a dead-letter output."},
+      {kUserError,
+       "Fix the error. If one bad record causes it, send such records to a dead-letter output."},
       {kAssertionFailed, "Compare this run with one that passes: lowtide diff."},
       {kWrongResult, "Compare this run with one that passes: lowtide diff."},
       {kLeakedHold, "Release a hold, and report that, wherever its owner can end."},
@@ -48,8 +52,8 @@ std::string_view advice_for(std::string_view cause) {
       {kOutputAfterEnd, "Hold the output watermark for whatever can still emit."},
       {kFencedCommit, "Guard every commit with the shard's epoch."},
   };
-  const auto found = advice.find(cause);
-  return found == advice.end() ? std::string_view() : found->second;
+  const auto found = by_cause.find(blame.cause);
+  return found == by_cause.end() ? std::string_view() : found->second;
 }
 
 }  // namespace lowtide::replay

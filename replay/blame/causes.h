@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "lowtide/replay/outcome.h"
+
 namespace lowtide::replay {
 
 namespace cause {
@@ -43,7 +45,22 @@ inline constexpr const char* kFencedCommit = "fenced-commit";
 
 }  // namespace cause
 
-/// What to try, in a sentence or two. Empty for a cause that is not above.
-std::string_view advice_for(std::string_view cause);
+/// For Blame::advice.
+namespace advice {
+
+inline constexpr const char* kBearRetries =
+    "The code ran without error once, and failed when the runner ran it again. Make what it does "
+    "outside the pipeline, and what it keeps in memory, safe to repeat.";
+inline constexpr const char* kTruncate =
+    "Make the restriction provider's `truncate` return nothing, or only what is left to read. By "
+    "default a drain runs to its end a restriction whose tracker says that it is bounded.";
+inline constexpr const char* kLetItFinish =
+    "If the source ends by itself, give it a budget with --max-steps. If it never ends, declare it "
+    "and its restriction unbounded, so that a drain can stop it.";
+
+}  // namespace advice
+
+/// What to try, in a sentence or two. Empty if the blame has no advice and its cause is not above.
+std::string_view advice_for(const Blame& blame);
 
 }  // namespace lowtide::replay

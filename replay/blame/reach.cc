@@ -16,6 +16,27 @@ Reach reach_of(const OpenSplit& split) {
   return rounds < kAstronomicalRounds ? Reach::kFar : Reach::kAstronomical;
 }
 
+bool is_paced(const OpenSplit& split) {
+  constexpr std::uint64_t kFewestPauses = 25;
+  const SplitHistory& history = split.history;
+  return history.paused_rounds >= std::max(kFewestPauses, history.own_rounds / 4);
+}
+
+double years_to_end(const OpenSplit& split) {
+  const SplitHistory& history = split.history;
+  const double remaining = split.progress.remaining;
+  if (!(remaining > 0) || history.claiming_rounds == 0) return 0;
+  // Near the greatest integer, a double does not show a few claims.
+  const double claimed = std::max(history.first_remaining - remaining, 0.0);
+  if (claimed == 0 && reach_of(split) == Reach::kUnknown) return 0;
+  const double positions = std::max(claimed, static_cast<double>(history.claiming_rounds));
+  return remaining / positions * history.paused_us / static_cast<double>(kYear);
+}
+
+bool ends_in_centuries(const OpenSplit& split) {
+  return is_paced(split) && years_to_end(split) >= 200;
+}
+
 bool must_end(const Work& split, const RunState& state) {
   return state.drain() || state.stages()[split.place.stage].bounded;
 }

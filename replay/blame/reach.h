@@ -18,6 +18,12 @@ enum class Reach : std::uint8_t {
 };
 
 Reach reach_of(const OpenSplit& split);
+/// Whether its reader keeps pausing, and so follows the clock rather than reading as fast as it
+/// can.
+bool is_paced(const OpenSplit& split);
+/// How long its reader would pause in all before it reached the end that it names, or 0 if unknown.
+double years_to_end(const OpenSplit& split);
+bool ends_in_centuries(const OpenSplit& split);
 /// Whether the job is draining or the split's collection is declared bounded.
 bool must_end(const Work& split, const RunState& state);
 

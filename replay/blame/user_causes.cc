@@ -51,6 +51,7 @@ void find_retry_loops(Inquiry& in) {
                        place.first_failed.step, place.failure.message));
     const std::string& transform = place.failure.transform;
     if (!transform.empty()) in.findings.back().blame.transform = transform;
+    if (place.lost_after_running) in.findings.back().blame.advice = advice::kBearRetries;
   }
 }
 
@@ -86,7 +87,9 @@ std::string why_it_must_end(const RunState& state) {
 
 void examine_claiming_split(Inquiry& in, const Work& work, const OpenSplit& split) {
   const Reach reach = reach_of(split);
-  if (split.history.claiming_rounds < Inquiry::kLoopRounds || reach == Reach::kNear) return;
+  if (split.history.claiming_rounds < Inquiry::kLoopRounds ||
+      (reach == Reach::kNear && !ends_in_centuries(split)))
+    return;
   const std::string going = fmt::format(
       "{} has claimed in {} bundles, with {}", describe(work, in.state),
       split.history.claiming_rounds,
@@ -98,6 +101,7 @@ void examine_claiming_split(Inquiry& in, const Work& work, const OpenSplit& spli
            fmt::format(
                "{}, although {}{}", going, why_it_must_end(in.state),
                lets_it_run ? "; a drain lets a restriction that claims to be bounded run" : ""));
+    in.findings.back().blame.advice = in.state.drain() ? advice::kTruncate : advice::kLetItFinish;
   } else if (split.history.held_rounds >= Inquiry::kLoopRounds &&
              windows_wait_for(in, work.place.stage)) {
     in.add(work, cause::kStalledSourceWatermark,

@@ -43,7 +43,7 @@ void serialize(auto& archive, RunSpec& x) {
                   Added{x.true_clock}, Added{x.strict});
 }
 void serialize(auto& archive, Blame& x) {
-  archive.section(x.transform, x.cause, x.detail, x.file, x.line);
+  archive.section(x.transform, x.cause, x.detail, x.file, x.line, x.advice);
 }
 void serialize(auto& archive, Exposure& x) { archive.section(x.transform, x.variation, x.met); }
 void serialize(auto& archive, Exploration& x) {

@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "lowtide/replay/state/fault_names.h"
+
 namespace lowtide::replay {
 namespace {
 
@@ -121,8 +123,14 @@ struct RunState::Applier {
     std::optional<RunningBundle>& bundle = node(now.node).bundle;
     if (!bundle) bundle = RunningBundle{slept.place, now};
     ++bundle->sleeps;
+    bundle->slept_us = after(bundle->slept_us, std::max<Micros>(slept.span_us, 0));
     bundle->slept = now;
     bundle->wakes_us = after(now.elapsed_us, std::max<Micros>(slept.span_us, 0));
+  }
+
+  void operator()(const event::CodeObserved& observed) const {
+    std::optional<RunningBundle>& bundle = node(now.node).bundle;
+    if (bundle && observed.activity == event::Activity::kTookElement) bundle->sleeps = 0;
   }
 
   void operator()(const event::CallBlocked& call) const {
@@ -130,10 +138,13 @@ struct RunState::Applier {
   }
 
   void operator()(const event::BundleCommitted& commit) const {
+    const std::optional<RunningBundle>& bundle = node(now.node).bundle;
+    run.commit_.slept_us = bundle ? bundle->slept_us : 0;
     end_bundle(commit.place);
     PlaceState& state = place(commit.place);
     state.committed = now;
     state.failures = 0;
+    state.lost_after_running = false;
     run.commit_.split.reset();
     run.commit_.fired.clear();
   }
@@ -142,6 +153,10 @@ struct RunState::Applier {
     end_bundle(failed.place);
     if (failed.failure == event::Failure::kAborted) return;
     PlaceState& state = place(failed.place);
+    if (failed.failure == event::Failure::kTransient &&
+        failed.message != job_fault::kBundleFailureBefore) {
+      state.lost_after_running = true;
+    }
     if (state.failures++ == 0) state.first_failed = now;
     state.last_failed = now;
     state.failure = failed;
@@ -191,6 +206,16 @@ struct RunState::Applier {
     run.work_.erase(closed);
   }
 
+  void count_pause(SplitHistory& history, const event::SplitQueued& queued) const {
+    // The engine itself delays a residual that claimed nothing by a millisecond.
+    const Micros delay_us =
+        queued.progress.advanced || queued.delay_us > kMillisecond ? queued.delay_us : 0;
+    const Micros pause_us = after(run.commit_.slept_us, std::max<Micros>(delay_us, 0));
+    ++history.own_rounds;
+    history.paused_rounds += pause_us > 0 ? 1 : 0;
+    history.paused_us += static_cast<double>(pause_us);
+  }
+
   void operator()(const event::SplitQueued& queued) const {
     const std::optional<OpenSplit>& parent = run.commit_.split;
     const bool continues = parent && queued.message == kNoWork;
@@ -206,6 +231,7 @@ struct RunState::Applier {
       ++history.claiming_rounds;
       history.last_claim = now;
     }
+    if (!queued.progress.cut_short && queued.message == kNoWork) count_pause(history, queued);
     open<OpenSplit>(queued).history = history;
   }
 
@@ -236,7 +262,12 @@ void RunState::decision(const Stamp& stamp, const sim::Decision& decision) {
   const Applier apply{*this, stamp};
   if (fault->entity == kCoordinator) apply.forget_reports();
   NodeState& crashed = apply.node(fault->entity);
-  if (crashed.bundle) apply.place(crashed.bundle->place).bundle_open = false;
+  if (crashed.bundle) {
+    PlaceState& place = apply.place(crashed.bundle->place);
+    place.bundle_open = false;
+    // A bundle that does not sleep can be struck only while it commits.
+    place.lost_after_running = place.lost_after_running || crashed.bundle->slept_us == 0;
+  }
   crashed = {.stopped = crashed.stopped, .crashes = crashed.crashes + 1};
 }
 

@@ -30,6 +30,9 @@ struct PlaceState {
   Stamp first_failed{};
   Stamp last_failed{};
   event::BundleFailed failure{};  ///< The last one.
+  /// Whether the user's code has run a bundle here to its end, and the runner then lost it. It
+  /// stands until the next commit.
+  bool lost_after_running = false;
 };
 
 struct StageState {
@@ -52,9 +55,10 @@ struct ShardState {
 struct RunningBundle {
   Place place{};
   Stamp since{};
-  std::uint64_t sleeps = 0;
-  Stamp slept{};        ///< When its last sleep began.
-  Micros wakes_us = 0;  ///< When that ends, as a time since the start or kForever.
+  std::uint64_t sleeps = 0;  ///< Since it last moved on to another element.
+  Micros slept_us = 0;       ///< In all.
+  Stamp slept{};             ///< When its last sleep began.
+  Micros wakes_us = 0;       ///< When that ends, as a time since the start or kForever.
   std::optional<event::CallBlocked> call{};  ///< Where it sleeps, if its host has said.
 };
 
@@ -121,6 +125,7 @@ class RunState final : public TraceSink {
   /// What the bundle whose events are arriving has closed, for what it opens to carry on.
   struct Commit {
     std::optional<OpenSplit> split{};
+    Micros slept_us = 0;
     absl::flat_hash_map<Bytes, TimerChain> fired{};
   };
 

@@ -26,6 +26,10 @@ struct SplitHistory {
   std::uint64_t idle_rounds = 0;      ///< Since the last claim.
   std::uint64_t held_rounds = 0;      ///< Since its hold last moved.
   std::uint64_t draining_rounds = 0;  ///< Since the drain began.
+  /// Those that the reader ended by itself, and of these, those in or after which it paused.
+  std::uint64_t own_rounds = 0;
+  std::uint64_t paused_rounds = 0;
+  double paused_us = 0;
   Stamp last_claim{};
   Stamp hold_moved{};
   double first_remaining = -1;

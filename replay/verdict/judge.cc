@@ -21,13 +21,31 @@ std::string rough_duration(Micros span_us) {
   return span_us < 2 * kYear ? format_duration(span_us) : fmt::format("{} years", span_us / kYear);
 }
 
+bool blames(const Ruling& ruling, std::string_view cause) {
+  return !ruling.blame.empty() && ruling.blame.front().cause == cause;
+}
+
 }  // namespace
+
+Ruling in_doubt_of_stretching(Ruling ruling, sim::Step step) {
+  ruling.evidence.push_back(
+      fmt::format("idle time was stretched from step {} on, which may be why this looks like '{}'; "
+                  "to settle it, "
+                  "run again with --true-clock and a large --max-steps",
+                  step, name_of(ruling.verdict)));
+  ruling.verdict = Verdict::kInconclusive;
+  ruling.grade = Grade::kNone;
+  return ruling;
+}
 
 struct Judge::Parts {
   Parts(const RunSpec& spec, const Stamp& now)
       : budget(spec.budget),
         most_effort(spec.input.hosted ? threshold::kHostedEffort : threshold::kEffort),
-        start(now) {
+        revision_1(spec.plan.revision == 1),
+        start(now),
+        spell(spec),
+        runaway(spec) {
     state.begin(spec);
     spell.restart(now);
   }
@@ -54,7 +72,9 @@ struct Judge::Parts {
     if (!has_ended(job.state)) return std::nullopt;
     if (job.state != JobState::kFailed) return Ruling{Verdict::kOk};
     const char* cause = assertion_failed ? cause::kAssertionFailed : cause::kUserError;
-    return Ruling{Verdict::kWrong, Grade::kNone, {{job.transform, cause, job.message}}};
+    Blame blame{job.transform, cause, job.message};
+    if (failed_when_rerun) blame.advice = advice::kBearRetries;
+    return Ruling{Verdict::kWrong, Grade::kNone, {std::move(blame)}};
   }
 
   Ruling rule_on_idleness(const Stamp& now) const {
@@ -75,7 +95,14 @@ struct Judge::Parts {
                          std::string going) const {
     const std::optional<StageId> waiter = waiter_for(state, source);
     if (!waiter) {
-      return rule(Verdict::kInconclusive, Grade::kNone, settled, {std::move(going), kDrainHint});
+      Ruling ruling = rule(Verdict::kInconclusive, Grade::kNone, settled, {std::move(going)});
+      if (blames(ruling, cause::kSourceNotStopped)) ruling.evidence.emplace_back(kDrainHint);
+      if (blames(ruling, cause::kStalledSourceWatermark)) {
+        ruling.evidence.emplace_back(
+            "windows wait for a watermark that does not move, and will fire only if the job is "
+            "drained");
+      }
+      return ruling;
     }
     return rule(Verdict::kHang, Grade::kStalled, settled,
                 {std::move(going),
@@ -119,24 +146,52 @@ struct Judge::Parts {
     if (!situation.healed && faults_could_explain(culprit)) return std::nullopt;
     const std::string label = label_of(culprit.place.stage, state.stages());
     if (kind == Kind::kTimerLoop) {
+      // It may be waiting for a deadline, which stretched time soon brings.
+      const bool on_clock = faults_could_explain(culprit);
+      if (!revision_1 && on_clock && spell.will_stretch(situation.now)) return std::nullopt;
       return rule_against(culprit, label + " goes on firing timers where it must end");
     }
-    // Whoever names a drain or a budget expects the source to run until then.
-    const bool certain = kind == Kind::kUnstoppedSource &&
-                         reach_of(*culprit.as<OpenSplit>()) == Reach::kAstronomical;
-    const bool has_budget = budget.steps != 0 || budget.time_us != 0;
-    if ((situation.order_pending || (has_budget && !certain)) && !spent(situation.now)) {
-      return std::nullopt;
-    }
+    const auto& split = *culprit.as<OpenSplit>();
+    const bool certain =
+        revision_1 && kind == Kind::kUnstoppedSource && reach_of(split) == Reach::kAstronomical;
+    if (lets_sources_run(situation, certain)) return std::nullopt;
     if (kind == Kind::kUnstoppedSource) {
-      return rule_against(culprit, label + " goes on reading where it must end");
+      Ruling ruling = rule_against(culprit, label + " goes on reading where it must end");
+      if (split.truncated && ends_in_centuries(split)) {
+        ruling.evidence.push_back(
+            fmt::format("the clock paces it, and it would end in {:.2g} years: `truncate` has left "
+                        "it that range",
+                        years_to_end(split)));
+      }
+      return ruling;
     }
     if (kind == Kind::kEndlessStream) {
+      const bool too_early =
+          !revision_1 && split.history.claiming_rounds < threshold::kAwaitedStreamRounds;
+      if (too_early && waiter_for(state, culprit.place.stage)) return std::nullopt;
       return rule_on_endless(culprit.place.stage, {},
                              label + " keeps reading, with no end in reach");
     }
     return rule(Verdict::kInconclusive, Grade::kNone, {},
-                {label + " would not reach its end within the budget"});
+                {label + " is still reading, and may yet end; --max-steps gives it a budget"});
+  }
+
+  /// Whoever names a drain or a budget expects a source to run until then.
+  bool lets_sources_run(const Situation& situation, bool ignoring_budget = false) const {
+    const bool has_budget = !ignoring_budget && (budget.steps != 0 || budget.time_us != 0);
+    return (situation.order_pending || situation.caller_may_order || has_budget) &&
+           !spent(situation.now);
+  }
+
+  /// A call that emits and sleeps by turns is a source in all but name, and it names no end.
+  std::optional<Ruling> rule_on_emitting_call(const Situation& situation) const {
+    if (emitting_worker == kNoNode || lets_sources_run(situation)) return std::nullopt;
+    const std::optional<RunningBundle>& bundle = state.node(emitting_worker).bundle;
+    if (!bundle || bundle->sleeps < threshold::kEmittingSleeps) return std::nullopt;
+    return rule(Verdict::kInconclusive, Grade::kNone, {},
+                {fmt::format("{} has emitted and slept {} times for one element, and may yet end; "
+                             "--max-steps gives it a budget",
+                             label_of(bundle->place.stage, state.stages()), bundle->sleeps)});
   }
 
   /// A fault can put a clock out or keep a drain away. It cannot make other work go on, and a busy
@@ -173,18 +228,38 @@ struct Judge::Parts {
   std::optional<Ruling> rule_on_course(const Situation& situation) {
     if (auto ruling = rule_on_end()) return ruling;
     if (situation.idle) return rule_on_idleness(situation.now);
+    spell.expect_order(situation.order_pending);
     spell.review(state, situation.now);
     if (auto ruling = rule_on_spell(situation)) return ruling;
     if (auto ruling = rule_on_runaway(situation)) return ruling;
+    if (auto ruling = rule_on_emitting_call(situation)) return ruling;
     if (spent(situation.now)) return rule_on_budget(situation);
     return std::nullopt;
+  }
+
+  /// Code that acts on the clock may have missed its moment while time was stretched. A timer loop
+  /// needs no stretching to be called a hang, once it has had its rounds on the true clock.
+  Ruling with_stretching(Ruling ruling) const {
+    if (ruling.verdict != Verdict::kHang || !read_stretched_clock) return ruling;
+    if (blames(ruling, cause::kEndlessTimerLoop) && spell.rounds() >= threshold::kTimerRounds)
+      return ruling;
+    return in_doubt_of_stretching(std::move(ruling), first_stretched_step);
+  }
+
+  void observe(const Stamp& stamp, const event::CodeObserved& observed) {
+    if (observed.activity == event::Activity::kReadClock) {
+      read_stretched_clock = first_stretched_step != 0;
+    } else if (observed.activity == event::Activity::kEmitted) {
+      const std::optional<RunningBundle>& bundle = state.node(stamp.node).bundle;
+      if (bundle && bundle->sleeps >= threshold::kEmittingSleeps) emitting_worker = stamp.node;
+    }
   }
 
   /// A broken invariant outweighs whatever the job came to after it.
   Ruling with_violations(Ruling ruling) const {
     const std::vector<Violation> violations = invariants.violations(state);
     if (violations.empty()) return ruling;
-    Ruling wrong{Verdict::kWrong};
+    Ruling wrong{.verdict = Verdict::kWrong, .broke_invariant = true};
     for (const Violation& violation : violations) wrong.blame.push_back(violation.blame);
     wrong.evidence = {"an invariant broke at " + describe(violations.front().stamp)};
     if (ruling.verdict == Verdict::kWrong) wrong.blame.push_back(ruling.blame.front());
@@ -200,10 +275,16 @@ struct Judge::Parts {
 
   const Budget budget;
   const std::uint64_t most_effort;
+  const bool revision_1;
   Stamp start;
   std::uint64_t effort = 0;
   bool urgent = false;
+  bool sources_may_run = false;  ///< As of the last review.
   bool assertion_failed = false;
+  bool failed_when_rerun = false;  ///< Of the last failure in the user's code.
+  sim::Step first_stretched_step = 0;
+  bool read_stretched_clock = false;
+  NodeId emitting_worker = kNoNode;
   std::optional<sim::Step> broken_step;
 
   RunState state;
@@ -232,7 +313,14 @@ void Judge::event(const Stamp& stamp, const Event& event) {
     parts.needed = needed_stages(parts.state);
   } else if (const auto* failed = std::get_if<event::BundleFailed>(&event)) {
     if (failed->failure == event::Failure::kAssertion) parts.assertion_failed = true;
+    if (failed->failure == event::Failure::kUserError) {
+      parts.failed_when_rerun = parts.state.place(failed->place).lost_after_running;
+    }
+  } else if (const auto* observed = std::get_if<event::CodeObserved>(&event)) {
+    parts.observe(stamp, *observed);
   }
+  if (parts.first_stretched_step == 0 && parts.spell.stretch_us() != 0)
+    parts.first_stretched_step = stamp.step;
 }
 
 void Judge::decision(const Stamp& stamp, const sim::Decision& decision) {
@@ -247,7 +335,9 @@ bool Judge::urgent() const { return parts_->urgent || has_ended(job_state()); }
 std::optional<Ruling> Judge::review(const Situation& situation) {
   Parts& parts = *parts_;
   parts.urgent = false;
-  if (auto ruling = parts.rule_on_course(situation)) return parts.with_violations(*ruling);
+  parts.sources_may_run = parts.lets_sources_run(situation);
+  if (auto ruling = parts.rule_on_course(situation))
+    return parts.with_violations(parts.with_stretching(*ruling));
   if (!parts.invariants.broken()) return std::nullopt;
   if (!parts.broken_step) parts.broken_step = situation.now.step;
   if (situation.now.step - *parts.broken_step < threshold::kStepsAfterViolation)
@@ -263,12 +353,20 @@ void Judge::reprieve(const Stamp& now) {
 }
 
 bool Judge::wants_calm() const {
-  return parts_->spell.suspicious() || parts_->runaway.kind(parts_->state) != Runaway::Kind::kNone;
+  const Parts& parts = *parts_;
+  if (parts.spell.suspicious()) return true;
+  if (parts.runaway.kind(parts.state) == Runaway::Kind::kNone) return false;
+  return parts.revision_1 || !parts.sources_may_run ||
+         parts.faults_could_explain(*parts.runaway.culprit(parts.state));
 }
 
 Micros Judge::idle_stretch_us() const { return parts_->spell.stretch_us(); }
 
 Budget Judge::deadline() const { return parts_->deadline(); }
+
+const Stamp& Judge::last_progress() const { return parts_->spell.since(); }
+
+const RunState& Judge::state() const { return parts_->state; }
 
 JobState Judge::job_state() const { return parts_->state.job().state; }
 

@@ -5,19 +5,26 @@
 
 namespace lowtide::replay {
 
+class RunState;
+
 struct Ruling {
   Verdict verdict = Verdict::kInconclusive;
   Grade grade = Grade::kNone;
   std::vector<Blame> blame{};
   std::vector<std::string> evidence{};
+  bool broke_invariant = false;
 };
+
+/// The same findings as inconclusive, because idle time was stretched from this step on.
+Ruling in_doubt_of_stretching(Ruling ruling, sim::Step step);
 
 /// What events cannot tell.
 struct Situation {
   Stamp now{};
-  bool healed = false;         ///< No fault is in effect or still to come.
-  bool idle = false;           ///< Nothing can ever run.
-  bool order_pending = false;  ///< A drain or a cancel is still to come.
+  bool healed = false;            ///< No fault is in effect or still to come.
+  bool idle = false;              ///< Nothing can ever run.
+  bool order_pending = false;     ///< A drain or a cancel is still to come.
+  bool caller_may_order = false;  ///< Whoever runs the job will soon get it back, and may end it.
 };
 
 /// Judges one job. The first event is its JobPlanned.
@@ -44,9 +51,12 @@ class Judge {
   bool wants_calm() const;
   /// What to pass to World::stretch_idle_time.
   Micros idle_stretch_us() const;
+  /// When data last moved.
+  const Stamp& last_progress() const;
   /// The step and the time since the start at which the budget is spent.
   Budget deadline() const;
 
+  const RunState& state() const;
   JobState job_state() const;
   /// Discarded timers, unflushed state and dropped records. They are legal, but if the job's result
   /// is wrong they are the likely reason.

@@ -32,6 +32,7 @@ void QuietSpell::restart(const Stamp& now) {
   stretch_us_ = 0;
   awaits_wakeup_ = false;
   rounds_ = fault_round_ = novel_round_ = busy_round_ = failure_round_ = watermark_round_ = 0;
+  clock_round_ = outside_round_ = 0;
   if (!digests_.empty()) digests_ = {};
 }
 
@@ -56,6 +57,9 @@ bool QuietSpell::shows_progress(const RunState& state, const StageSet& needed, c
   }
   if (const auto* queued = std::get_if<event::ElementsQueued>(&event)) {
     return needed[queued->place.stage];
+  }
+  if (const auto* observed = std::get_if<event::CodeObserved>(&event)) {
+    return needed[observed->place.stage] && observed->activity <= event::Activity::kEmitted;
   }
   if (const auto* result = std::get_if<event::Published>(&event)) return needed[result->stage];
   return std::holds_alternative<event::JobChanged>(event);
@@ -83,6 +87,9 @@ void QuietSpell::add(const RunState& state, const StageSet& needed, const Stamp&
     failure_round_ = rounds_;
   } else if (const auto* moved = std::get_if<event::WatermarkMoved>(&event)) {
     if (needed[moved->stage]) watermark_round_ = rounds_;
+  } else if (const auto* observed = std::get_if<event::CodeObserved>(&event)) {
+    if (!needed[observed->place.stage]) return;
+    (observed->activity == event::Activity::kReadClock ? clock_round_ : outside_round_) = rounds_;
   }
 }
 
@@ -115,10 +122,22 @@ void QuietSpell::count_rounds(const Stamp& now, std::uint64_t rounds) {
   // Code that is busy with its own state may be counting ticks, so its clock is left alone.
   const bool busy = busy_round_ != 0 && rounds_ - busy_round_ < threshold::kSuspiciousRounds &&
                     rounds_ < threshold::kChurningRounds;
-  const bool stretches = suspicious() && !busy &&
+  const bool stretches = may_stretch_ && rounds_ >= true_clock_rounds() && !busy &&
                          now.elapsed_us - since_.elapsed_us < kEndOfPatienceUs &&
                          (!long_enough(now) || awaits_wakeup_);
   stretch_us_ = stretches ? (now.elapsed_us - since_.elapsed_us) / threshold::kStretchDivisor : 0;
+}
+
+bool QuietSpell::lately(std::uint64_t round) const {
+  return round != 0 && rounds_ - round < threshold::kRepeatingRounds / 2;
+}
+
+std::uint64_t QuietSpell::true_clock_rounds() const {
+  using namespace threshold;
+  if (revision_1_) return kSuspiciousRounds;
+  if (order_pending_ || lately(clock_round_)) return kTrueClockRounds;
+  const bool unseen = lately(outside_round_) || lately(failure_round_);
+  return (unseen ? kUnseenCauseRounds : kRepeatingRounds) - kStretchedRounds;
 }
 
 void QuietSpell::review(const RunState& state, const Stamp& now) {
@@ -139,13 +158,11 @@ QuietSpell::Pattern QuietSpell::pattern(const Stamp& now) const {
   using namespace threshold;
   const std::uint64_t rounds = rounds_ - fault_round_;
   // A loop that never sleeps gives time no chance to jump.
-  const bool waited = long_enough(now) || rounds >= 2 * kChurningRounds;
+  const bool waited = long_enough(now) || (may_stretch_ && rounds >= 2 * kChurningRounds);
   if (rounds < kRepeatingRounds || !waited || awaits_wakeup_) return Pattern::kTooEarly;
-  const auto lately = [this](std::uint64_t round) {
-    return round != 0 && rounds_ - round < kRepeatingRounds / 2;
-  };
   if (lately(busy_round_) && rounds < kChurningRounds) return Pattern::kTooEarly;
-  if (lately(failure_round_) && rounds < kFailingRounds) return Pattern::kTooEarly;
+  if ((lately(failure_round_) || lately(outside_round_)) && rounds < kUnseenCauseRounds)
+    return Pattern::kTooEarly;
   if (lately(watermark_round_)) {
     return rounds < kTimekeepingRounds ? Pattern::kTooEarly : Pattern::kKeepsTime;
   }

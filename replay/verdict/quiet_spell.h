@@ -2,7 +2,8 @@
 //
 // A round is one fruitless try: a bundle, a sleep within one, or a few steps without either. Once
 // there have been many, idle time is stretched, so that a few more cover years. Whatever waits for
-// the clock then gets its turn, and what is still stuck after that waits for nothing.
+// the clock then gets its turn, and what is still stuck after that waits for nothing. Code that
+// reads the clock could miss its moment in such a jump, so it keeps the true clock far longer.
 #pragma once
 
 #include <unordered_set>
@@ -20,7 +21,12 @@ class QuietSpell {
     kKeepsTime,  ///< Watermarks move, but no data does.
   };
 
+  explicit QuietSpell(const RunSpec& spec)
+      : may_stretch_(!spec.true_clock), revision_1_(spec.plan.revision == 1) {}
+
   void restart(const Stamp& now);
+  /// Whether a drain or a cancel is still to come.
+  void expect_order(bool pending) { order_pending_ = pending; }
   /// Call it before `state` has the event. What happens outside `needed` does not count.
   void add(const RunState& state, const StageSet& needed, const Stamp& now, const Event& event);
   void add(const Stamp& now, const sim::Fault& fault);
@@ -29,6 +35,10 @@ class QuietSpell {
 
   bool suspicious() const;
   Micros stretch_us() const { return stretch_us_; }
+  /// Whether the spell has yet to cover the years that a verdict needs, and will by stretching.
+  bool will_stretch(const Stamp& now) const {
+    return may_stretch_ && suspicious() && !long_enough(now);
+  }
   /// What the spell comes to, if it has gone on long enough since the last fault ended.
   Pattern pattern(const Stamp& now) const;
 
@@ -44,6 +54,12 @@ class QuietSpell {
   static bool shows_progress(const RunState& state, const StageSet& needed, const Event& event);
   bool long_enough(const Stamp& now) const;
 
+  bool lately(std::uint64_t round) const;
+  std::uint64_t true_clock_rounds() const;
+
+  bool may_stretch_;
+  bool revision_1_;
+  bool order_pending_ = false;
   Stamp since_{};
   Stamp settled_{};
   Stamp next_settled_{};
@@ -59,6 +75,8 @@ class QuietSpell {
   std::uint64_t busy_round_ = 0;  ///< New state, or one more sleep within a bundle.
   std::uint64_t failure_round_ = 0;
   std::uint64_t watermark_round_ = 0;
+  std::uint64_t clock_round_ = 0;
+  std::uint64_t outside_round_ = 0;
   std::unordered_set<std::uint64_t> digests_{};
 };
 

@@ -14,7 +14,6 @@ Runaway::Kind after_rounds(std::uint64_t rounds, std::uint64_t limit, Runaway::K
 }  // namespace
 
 Runaway::Kind Runaway::kind_of_split(const Work& work, const RunState& state) {
-  using namespace threshold;
   const auto& split = std::get<OpenSplit>(work.what);
   if (!split.progress.advanced || state.stages()[work.place.stage].scripted) return Kind::kNone;
   if (grace_rounds_ != 0) {
@@ -25,6 +24,38 @@ Runaway::Kind Runaway::kind_of_split(const Work& work, const RunState& state) {
   const std::uint64_t rounds = state.drain()
                                    ? std::min(history.claiming_rounds, history.draining_rounds)
                                    : history.claiming_rounds;
+  return revision_1_ ? kind_in_revision_1(work, state, rounds) : kind_by_pace(work, state, rounds);
+}
+
+// A reader that goes as fast as it can may come to an end of its own, whatever range it names.
+Runaway::Kind Runaway::kind_by_pace(const Work& work, const RunState& state, std::uint64_t rounds) {
+  using namespace threshold;
+  const auto& split = std::get<OpenSplit>(work.what);
+  if (state.drain() && ends_in_centuries(split)) {
+    return after_rounds(rounds, kMustEndRounds, Kind::kUnstoppedSource);
+  }
+  const Reach reach = reach_of(split);
+  if (reach == Reach::kNear) return Kind::kNone;
+  if (reach == Reach::kFar) return after_rounds(rounds, kUnknownEndRounds, Kind::kLongSource);
+  if (state.drain() && !split.truncated) {
+    return after_rounds(rounds, kMustEndRounds, Kind::kUnstoppedSource);
+  }
+  if (must_end(work, state)) {
+    const bool endless = state.drain() && reach == Reach::kUnknown && is_paced(split);
+    return after_rounds(rounds, kUnknownEndRounds,
+                        endless ? Kind::kUnstoppedSource : Kind::kLongSource);
+  }
+  if (rounds < kEndlessStreamRounds) return after_rounds(rounds, kEndlessStreamRounds, Kind::kNone);
+  if (!is_paced(split)) return after_rounds(rounds, kUnknownEndRounds, Kind::kLongSource);
+  if (reach == Reach::kUnknown)
+    return after_rounds(rounds, kUnknownEndRounds, Kind::kEndlessStream);
+  return Kind::kEndlessStream;
+}
+
+Runaway::Kind Runaway::kind_in_revision_1(const Work& work, const RunState& state,
+                                          std::uint64_t rounds) {
+  using namespace threshold;
+  const auto& split = std::get<OpenSplit>(work.what);
   const Reach reach = reach_of(split);
   if (reach == Reach::kNear) return Kind::kNone;
   if (reach == Reach::kFar) return after_rounds(rounds, kUnknownEndRounds, Kind::kLongSource);

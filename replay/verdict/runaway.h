@@ -18,6 +18,8 @@ class Runaway {
     kTimerLoop,
   };
 
+  explicit Runaway(const RunSpec& spec) : revision_1_(spec.plan.revision == 1) {}
+
   /// Call it once `state` has the event. Returns whether matters have become graver.
   bool add(const RunState& state, const StageSet& needed, const Event& event);
   /// Gives sources a fresh start, as after an order to drain.
@@ -35,7 +37,10 @@ class Runaway {
   static constexpr std::uint64_t kGraceRounds = 500;
 
   Kind kind_of_split(const Work& work, const RunState& state);
+  static Kind kind_by_pace(const Work& work, const RunState& state, std::uint64_t rounds);
+  static Kind kind_in_revision_1(const Work& work, const RunState& state, std::uint64_t rounds);
 
+  bool revision_1_;
   WorkId culprit_ = kNoWork;
   Kind kind_ = Kind::kNone;
   std::uint64_t grace_rounds_ = 0;

@@ -8,10 +8,15 @@ namespace lowtide::replay::threshold {
 // Rounds in which nothing moves.
 inline constexpr std::uint64_t kSuspiciousRounds = 200;
 inline constexpr std::uint64_t kRepeatingRounds = 2'000;
-/// Whatever a failing bundle depends on is out of sight, so its sameness proves less.
-inline constexpr std::uint64_t kFailingRounds = 20'000;
+/// What a bundle depends on is out of sight if it fails or reads the outside, so its sameness
+/// proves less.
+inline constexpr std::uint64_t kUnseenCauseRounds = 20'000;
 inline constexpr std::uint64_t kTimekeepingRounds = 20'000;
 inline constexpr std::uint64_t kChurningRounds = 100'000;
+/// The last so many of the rounds that a verdict needs run on stretched time.
+inline constexpr std::uint64_t kStretchedRounds = 1'000;
+/// Code that reads the clock, and a job with a drain to come, keep the true clock for this long.
+inline constexpr std::uint64_t kTrueClockRounds = 100'000;
 inline constexpr Micros kQuietUs = 10 * kYear;
 /// Each jump of idle time is this fraction of the quiet time so far, which is therefore also the
 /// most by which anything comes late.
@@ -21,7 +26,10 @@ inline constexpr Micros kStretchDivisor = 64;
 inline constexpr std::uint64_t kTimerRounds = 100'000;
 inline constexpr std::uint64_t kMustEndRounds = 1'000;
 inline constexpr std::uint64_t kEndlessStreamRounds = 2'500;
+inline constexpr std::uint64_t kAwaitedStreamRounds = 10'000;
 inline constexpr std::uint64_t kUnknownEndRounds = 20'000;
+/// Sleeps of a call that keeps emitting for one element.
+inline constexpr std::uint64_t kEmittingSleeps = 200'000;
 
 // The default budget. Effort counts events, and a bundle as several, because a step may hold any
 // amount of either.

@@ -5,18 +5,20 @@
 namespace lowtide::scenarios {
 namespace {
 
+constexpr ChoiceSite kBundleRetrySite("bundle-retry");
+
 /// Calls `chance` before and after each bundle, which fails if it throws.
 class FallibleProcessor final : public Processor {
  public:
-  using Chance = std::function<void(bool has_run)>;
+  using Chance = std::function<void(Bundle& bundle, bool has_run)>;
 
   FallibleProcessor(std::unique_ptr<Processor> inner, Chance chance)
       : inner_(std::move(inner)), chance_(std::move(chance)) {}
 
   void process(Bundle& bundle) override {
-    chance_(false);
+    chance_(bundle, false);
     inner_->process(bundle);
-    chance_(true);
+    chance_(bundle, true);
   }
   void finalize() override { inner_->finalize(); }
   void close() override { inner_->close(); }
@@ -44,17 +46,27 @@ JobFaults::JobFaults(sim::World& world, std::uint32_t most_workers)
       after_(world.add_fault_kind({job_fault::kBundleFailureAfter})),
       rescale_(world.add_fault_kind({job_fault::kRescale, 1, most_workers})) {}
 
-void JobFaults::infect(Graph& graph) const {
-  graph.wrap_processors([this](StageId, ProcessorFactory make) -> ProcessorFactory {
-    return [this, make = std::move(make)](NodeId worker) {
-      return std::make_unique<FallibleProcessor>(make(worker), [this, worker](bool has_run) {
-        if (world_.strikes(has_run ? after_ : before_, worker)) {
-          throw TransientError(has_run ? job_fault::kBundleFailureAfter
-                                       : job_fault::kBundleFailureBefore);
-        }
-      });
+void JobFaults::infect(Graph& graph, bool choose_retries) {
+  retrying_.clear();
+  graph.wrap_processors([=, this](StageId, ProcessorFactory make) -> ProcessorFactory {
+    return [=, this, make = std::move(make)](NodeId worker) {
+      return std::make_unique<FallibleProcessor>(
+          make(worker), [=, this](Bundle& bundle, bool has_run) {
+            if (has_run && choose_retries) retry_if_chosen(bundle);
+            if (world_.strikes(has_run ? after_ : before_, worker)) {
+              throw TransientError(has_run ? job_fault::kBundleFailureAfter
+                                           : job_fault::kBundleFailureBefore);
+            }
+          });
     };
   });
+}
+
+// A retry is not itself chosen, or a seed that always chooses one would never commit.
+void JobFaults::retry_if_chosen(Bundle& bundle) {
+  if (retrying_.erase(bundle.place()) != 0 || bundle.choose(kBundleRetrySite, 2) == 0) return;
+  retrying_.insert(bundle.place());
+  throw TransientError(std::string(kBundleRetrySite.name));
 }
 
 std::optional<std::uint32_t> JobFaults::rescale() {

@@ -18,7 +18,8 @@ std::optional<replay::Ruling> consult(const std::vector<Checker>& checkers,
     if (!blame) continue;
     return replay::Ruling{.verdict = replay::Verdict::kWrong,
                           .blame = {std::move(*blame)},
-                          .evidence = {"a checker objected at " + replay::describe(now)}};
+                          .evidence = {"a checker objected at " + replay::describe(now)},
+                          .broke_invariant = true};
   }
   return std::nullopt;
 }

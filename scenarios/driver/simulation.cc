@@ -6,9 +6,11 @@
 
 #include "lowtide/engine/cluster/inventory.h"
 #include "lowtide/engine/cluster/job.h"
-#include "lowtide/replay/checkers/ledger.h"
-#include "lowtide/replay/digest.h"
-#include "lowtide/replay/verdict/judge.h"
+#include "lowtide/replay/verdict/outcome_log.h"
+#include "lowtide/scenarios/driver/caller_waits.h"
+#include "lowtide/scenarios/driver/exposure_log.h"
+#include "lowtide/scenarios/driver/fault_bursts.h"
+#include "lowtide/scenarios/driver/heartbeat.h"
 #include "lowtide/scenarios/driver/job_faults.h"
 #include "lowtide/scenarios/driver/own_checkers.h"
 
@@ -17,8 +19,6 @@ namespace {
 
 using replay::Verdict;
 
-/// A caller that waits this often on a job that cannot run is polling it, and needs a verdict.
-constexpr std::uint32_t kMostIdleWaits = 1000;
 constexpr ChoiceSite kEndTimersSite("end-timers");
 
 /// A drain or a cancel that the spec asks for and that the current job has not had yet.
@@ -32,15 +32,6 @@ struct PendingOrder {
     return at.value <= (timed() ? now.elapsed_us : static_cast<std::int64_t>(now.step));
   }
 };
-
-/// The first verdict other than kOk stands.
-void adopt(replay::Outcome& outcome, replay::Ruling ruling) {
-  if (outcome.verdict != Verdict::kOk || ruling.verdict == Verdict::kOk) return;
-  outcome.verdict = ruling.verdict;
-  outcome.grade = ruling.grade;
-  outcome.blame = std::move(ruling.blame);
-  outcome.evidence = std::move(ruling.evidence);
-}
 
 }  // namespace
 
@@ -57,12 +48,15 @@ JobOptions job_options(const replay::RunSpec& spec, const Graph& graph, JobOptio
 
 struct Simulation::Parts final : EventSink, sim::Observer {
   Parts(const replay::RunSpec& run_spec, replay::TraceSink* trace_sink)
-      : spec(run_spec), sink(trace_sink), world(spec.plan, this) {
-    outcome.seed = spec.plan.seed;
-    outcome.verdict = Verdict::kOk;
-  }
+      : spec(run_spec),
+        sink(trace_sink),
+        log(spec.plan.seed),
+        world(spec.plan, this),
+        bursts(spec.plan, world) {}
   // The nodes use the other members until they have unwound.
   ~Parts() override { retire_job(); }
+
+  bool revision_1() const { return spec.plan.revision == 1; }
 
   replay::Stamp stamp(NodeId node = kNoNode) const {
     return {world.step(), world.elapsed_us(), node};
@@ -70,19 +64,22 @@ struct Simulation::Parts final : EventSink, sim::Observer {
 
   void decided(const sim::Decision& decision) override {
     const replay::Stamp now = stamp();
-    if (const auto* fault = std::get_if<sim::Fault>(&decision)) ++outcome.faults[fault->kind];
-    digest.add(now, decision);
+    log.decision(now, decision);
     if (sink != nullptr) sink->decision(now, decision);
-    if (judge) judge->decision(now, decision);
+    if (!judge) return;
+    exposures.decision(judge->state(), decision);
+    judge->decision(now, decision);
   }
 
   void emit(NodeId node, const Event& event) override {
-    if (!judge) return;
+    if (!judge || (revision_1() && std::holds_alternative<event::CodeObserved>(event))) return;
     const replay::Stamp now = stamp(node);
-    digest.add(now, event);
+    log.event(now, event);
     if (sink != nullptr) sink->event(now, event);
     judge->event(now, event);
+    exposures.event(event);
     collect(event);
+    bursts.event(event);
     follow_stretch();
     if (!objection && !checkers.empty()) objection = consult(checkers, now, event);
     if (judge->urgent() || rescale_to || objection) world.stop();
@@ -91,8 +88,9 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   void collect(const Event& event) {
     if (const auto* result_event = std::get_if<event::Published>(&event)) {
       published.push_back(*result_event);
-    } else if (const auto* rare = std::get_if<event::RarePathReached>(&event)) {
-      ++outcome.rare_paths[std::string(kRarePathNames.at(static_cast<std::size_t>(rare->path)))];
+    } else if (const auto* started = std::get_if<event::BundleStarted>(&event)) {
+      heartbeat.transform.store(&job->graph().stage(started->place.stage).info.label,
+                                std::memory_order_relaxed);
     } else if (std::holds_alternative<event::BundleCommitted>(event) && !rescale_to) {
       rescale_to = faults->rescale();
     }
@@ -100,7 +98,9 @@ struct Simulation::Parts final : EventSink, sim::Observer {
 
   void follow_stretch() {
     const Micros wanted_us = judge->idle_stretch_us();
-    if (wanted_us != std::exchange(stretch_us, wanted_us)) world.stretch_idle_time(wanted_us);
+    if (wanted_us == std::exchange(stretch_us, wanted_us)) return;
+    world.stretch_idle_time(wanted_us);
+    if (wanted_us != 0 && !revision_1()) log.time_was_stretched(world.step());
   }
 
   JobOptions override_options(const Graph& graph, JobOptions options, bool fixed_end_timers) {
@@ -122,6 +122,8 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     give(command);
     judge->reprieve(stamp());
     follow_stretch();
+    bursts.keep_calm(false);
+    bursts.order();
   }
 
   void give_due_orders() {
@@ -153,7 +155,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     return world.run(limit.steps, limit.time_us);
   }
 
-  void review(sim::Halt halt) {
+  void review(sim::Halt halt, bool caller_may_order) {
     const replay::Stamp now = stamp();
     const bool idle = halt == sim::Halt::kIdle;
     const bool periodic = now.step % replay::Judge::kReviewSteps == 0 && now.step != reviewed_step;
@@ -163,8 +165,10 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     reviewed_step = now.step;
 
     std::optional<replay::Ruling> ruling =
-        judge->review({now, world.healed(), idle, !orders.empty()});
+        judge->review({now, world.healed(), idle, !orders.empty(), caller_may_order});
     if (judge->wants_calm()) world.stop_faults();
+    bursts.keep_calm(judge->wants_calm());
+    if (periodic) bursts.review();
     follow_stretch();
     if (!ruling) return;
     const bool stuck =
@@ -176,28 +180,43 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     }
   }
 
+  /// Runs to the next review. Returns false once the caller's wait is over.
+  bool run_a_while(Micros until_us) {
+    heartbeat.beats.fetch_add(1, std::memory_order_relaxed);
+    give_due_orders();
+    const bool exhausted = !revision_1() && waits.exhausted(judge->last_progress().step);
+    if (exhausted) log.time_was_stretched(world.step());
+    const bool limited = until_us != kForever && !exhausted;
+    const sim::Halt halt = advance(limited ? until_us : kForever);
+    if (objection) return false;
+    if (halt == sim::Halt::kIdle && orders.empty() && limited) {
+      if (!revision_1()) world.pass_idle_time(until_us);
+      if (!revision_1() || ++idle_waits < CallerWaits::kIdleWaitsOfRevision1) return false;
+    }
+    review(halt, limited && !revision_1() && waits.may_order(world.step()));
+    return !limited || world.elapsed_us() < until_us;
+  }
+
   void give_next_order_early() {
     const PendingOrder order = orders.front();
     orders.erase(orders.begin());
-    outcome.notes.push_back(
-        fmt::format("the {} came early, at step {}: the job would have been judged before it",
+    log.note(
+        fmt::format("the {} came early, at step {}, as the job would have been judged before it",
                     order.name, world.step()));
     give_order(order.make());
   }
 
   void conclude(replay::Ruling ruling) {
     result = JobResult{ruling.verdict, judge->job_state(), std::move(published)};
-    outcome.state = result->state;
-    for (replay::Blame& loss : judge->losses()) {
-      outcome.notes.push_back(loss.transform + ": " + loss.detail);
-      losses.push_back(std::move(loss));
-    }
-    adopt(outcome, std::move(ruling));
+    if (spec.plan.draw_choices)
+      log.add_exposures(exposures.end_job(world, judge->state().stages()));
+    log.end_job(*judge, std::move(ruling));
     retire_job();
   }
 
   void retire_job() {
-    if (objection) adopt(outcome, *std::exchange(objection, std::nullopt));
+    if (objection) log.adopt(*std::exchange(objection, std::nullopt));
+    heartbeat.transform = nullptr;
     judge.reset();
     world.clear();
     world.stretch_idle_time(stretch_us = 0);
@@ -205,15 +224,17 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     published.clear();
     orders.clear();
     rescale_to.reset();
+    waits = {};
     idle_waits = 0;
+    bursts.keep_calm(false);
   }
 
   const replay::RunSpec spec;
   replay::TraceSink* const sink;
-  replay::Digest digest;
-  replay::Outcome outcome;
-  std::vector<replay::Blame> losses;
+  replay::OutcomeLog log;
   sim::World world;
+  FaultBursts bursts;
+  ExposureLog exposures;
   std::optional<JobFaults> faults;
   std::vector<Checker> checkers;
 
@@ -227,7 +248,8 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   std::optional<JobResult> result;
   sim::Step reviewed_step = 0;
   Micros stretch_us = 0;
-  std::uint32_t idle_waits = 0;
+  CallerWaits waits;
+  std::uint64_t idle_waits = 0;
 };
 
 Simulation::Simulation(const replay::RunSpec& spec, replay::TraceSink* sink)
@@ -250,11 +272,12 @@ void Simulation::start(Graph graph, JobOptions options, const NodeWrapper& wrapp
   parts.result.reset();
   options = parts.override_options(graph, std::move(options), fixed_end_timers);
   if (!parts.faults) parts.faults.emplace(parts.world, options.all_workers());
-  parts.faults->infect(graph);
+  parts.faults->infect(graph, !parts.revision_1() && !parts.spec.input.hosted);
   const Job& job = parts.job.emplace(std::move(graph), std::move(options));
 
   if (parts.spec.drain) parts.orders.push_back({"drain", *parts.spec.drain, &Command::drain});
   if (parts.spec.cancel) parts.orders.push_back({"cancel", *parts.spec.cancel, &Command::cancel});
+  parts.exposures.begin_job(parts.world, job.graph().size());
   parts.judge.emplace(parts.spec, parts.stamp());
   parts.emit(kNoNode, job.plan());
 
@@ -274,20 +297,15 @@ std::optional<JobResult> Simulation::run(Micros span_us) {
   if (!parts.judge && !parts.result)
     throw std::logic_error("Simulation::run was called without a job");
   const Micros until_us = after(parts.world.elapsed_us(), span_us);
+  if (parts.judge && until_us != kForever)
+    parts.waits.begin(parts.world.step(), parts.judge->last_progress().step);
   while (parts.judge && !parts.objection) {
     if (parts.spec.stop_step && parts.world.step() >= *parts.spec.stop_step) {
       parts.conclude(
           {.evidence = {fmt::format("stopped at step {}, as asked", parts.world.step())}});
       break;
     }
-    parts.give_due_orders();
-    const sim::Halt halt = parts.advance(until_us);
-    if (parts.objection) break;
-    // A caller that takes control back may yet drain or cancel a job that is idle.
-    const bool idle = halt == sim::Halt::kIdle && parts.orders.empty();
-    if (idle && until_us != kForever && ++parts.idle_waits < kMostIdleWaits) break;
-    parts.review(halt);
-    if (parts.world.elapsed_us() >= until_us) break;
+    if (!parts.run_a_while(until_us)) break;
   }
   if (parts.objection) parts.conclude(*parts.objection);
   return parts.result;
@@ -312,26 +330,19 @@ void Simulation::drain() { parts_->give_order(Command::drain()); }
 void Simulation::cancel() { parts_->give_order(Command::cancel()); }
 
 void Simulation::report(Verdict verdict, replay::Blame blame) {
-  adopt(parts_->outcome, {verdict, replay::Grade::kNone, {std::move(blame)}, {}});
+  parts_->log.adopt({verdict, replay::Grade::kNone, {std::move(blame)}});
 }
 
-void Simulation::note(std::string text) { parts_->outcome.notes.push_back(std::move(text)); }
+void Simulation::note(std::string text) { parts_->log.note(std::move(text)); }
 
 replay::Outcome Simulation::outcome() const {
   const Parts& parts = *parts_;
-  replay::Outcome outcome = parts.outcome;
-  if (parts.objection) adopt(outcome, *parts.objection);
-  outcome.digest = parts.digest.value();
-  outcome.steps = parts.world.step();
-  outcome.elapsed_us = parts.world.elapsed_us();
-  if (parts.judge) {
-    outcome.state = parts.judge->job_state();
-    if (outcome.verdict == Verdict::kOk) {
-      outcome.verdict = Verdict::kInconclusive;
-      outcome.evidence = {"the run ended while its job was still running"};
-    }
-  }
-  if (outcome.verdict == Verdict::kWrong) replay::add_losses(outcome.blame, parts.losses);
+  if (!parts.judge) return parts.log.outcome(parts.stamp());
+  replay::OutcomeLog log = parts.log;
+  log.adopt(parts.objection.value_or(
+      replay::Ruling{.evidence = {"the run ended while its job was still running"}}));
+  replay::Outcome outcome = log.outcome(parts.stamp());
+  outcome.state = parts.judge->job_state();
   return outcome;
 }
 

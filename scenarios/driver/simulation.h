@@ -49,8 +49,9 @@ class Simulation {
   /// spec sets it or `fixed_end_timers` says that the input asked for that default.
   void start(Graph graph, JobOptions options, const NodeWrapper& wrapper = {},
              bool fixed_end_timers = false);
-  /// Runs the job for at most `span_us`. Returns its result once it has ended or been judged.
-  /// Throws std::logic_error if none was started.
+  /// Runs the job for at most `span_us`. Returns its result once it has ended or been judged. A
+  /// job that has not moved in 50,000 such calls runs on until it does, or is judged. Throws
+  /// std::logic_error if none was started.
   std::optional<JobResult> run(Micros span_us = kForever);
   /// What the current job, or else the last, has published so far.
   const std::vector<event::Published>& published() const;

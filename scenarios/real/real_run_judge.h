@@ -4,9 +4,8 @@
 // answer. One that has not ended is inconclusive, with whatever holds it as its blame.
 #pragma once
 
-#include "lowtide/replay/digest.h"
 #include "lowtide/replay/state/run_state.h"
-#include "lowtide/replay/verdict/judge.h"
+#include "lowtide/replay/verdict/outcome_log.h"
 
 namespace lowtide::scenarios {
 
@@ -18,7 +17,7 @@ class RealRunJudge final : public replay::TraceSink {
   void event(const replay::Stamp& stamp, const Event& event) override;
   void observation(const replay::Stamp& stamp, const replay::Observation& observation) override;
 
-  const replay::RunState& state() const { return state_; }
+  const replay::RunState& state() const { return judge_.state(); }
   /// Ends the run, and tells the sink.
   replay::Outcome finish();
 
@@ -26,10 +25,8 @@ class RealRunJudge final : public replay::TraceSink {
   replay::Ruling rule_on_unfinished() const;
 
   replay::TraceSink* sink_;
-  replay::Outcome outcome_;
+  replay::OutcomeLog log_;
   replay::Stamp now_;
-  replay::Digest digest_;
-  replay::RunState state_;
   replay::Judge judge_;
 };
 

@@ -6,7 +6,10 @@
 namespace lowtide::sim {
 
 Chooser::Chooser(const Plan& plan, Progress& progress)
-    : progress_(progress), seed_(plan.seed), drawing_(plan.draw_choices) {
+    : progress_(progress),
+      seed_(plan.seed),
+      drawing_(plan.draw_choices),
+      covering_(plan.revision > 1 && is_covering_seed(plan.seed)) {
   for (const Choice& choice : plan.choices) {
     scripted_[{{key_of(choice.site), choice.entity}, choice.occurrence}] = choice.value;
   }
@@ -16,20 +19,40 @@ std::uint32_t Chooser::choose(const ChoiceSite& site, std::uint32_t entity, std:
   if (options < 2 || (!drawing_ && scripted_.empty())) return 0;
 
   const SiteAndEntity where{site.hash, entity};
-  const auto [tally, first] = tallies_.try_emplace(where);
-  if (first && drawing_) tally->second.one_in = choice_rate(seed_, site.hash);
-  const std::uint64_t one_in = tally->second.one_in;
-  if (one_in == 0 && scripted_.empty()) return 0;
-  const std::uint64_t occurrence = tally->second.occurrences++;
-  std::uint32_t value = 0;
-  if (const auto scripted = scripted_.find({where, occurrence}); scripted != scripted_.end()) {
-    value = std::min(scripted->second, options - 1);
-  } else if (Random random(seed_, site.hash, entity, occurrence);
-             one_in != 0 && random.one_in(one_in)) {
-    value = 1 + static_cast<std::uint32_t>(random.below(options - 1));
+  const auto [entry, first] = tallies_.try_emplace(where);
+  Tally& tally = entry->second;
+  if (first) {
+    tally = {.factor = factor_for(where), .index = offered_.size()};
+    offered_.push_back({std::string(site.name), entity});
   }
-  if (value != 0) progress_.report(Choice{std::string(site.name), entity, occurrence, value});
+  if (tally.factor.early_one_in == 0 && scripted_.empty()) return 0;
+  const std::uint64_t occurrence = tally.occurrences++;
+  const auto scripted = scripted_.find({where, occurrence});
+  const std::uint32_t value = scripted != scripted_.end()
+                                  ? std::min(scripted->second, options - 1)
+                                  : draw(where, tally.factor, occurrence, options);
+  if (value == 0) return 0;
+  offered_[tally.index].varied = true;
+  progress_.report(Choice{std::string(site.name), entity, occurrence, value});
   return value;
+}
+
+Factor Chooser::factor_for(SiteAndEntity where) const {
+  if (!drawing_) return {};
+  if (covering_) return factor_of(seed_, where.first, where.second);
+  const std::uint64_t one_in = choice_rate(seed_, where.first);
+  return {one_in, one_in};
+}
+
+std::uint32_t Chooser::draw(SiteAndEntity where, const Factor& factor, std::uint64_t occurrence,
+                            std::uint32_t options) const {
+  if (factor.early_one_in == 0) return 0;
+  if (covering_ && occurrence == 0)
+    return 1 + static_cast<std::uint32_t>(factor.turn % (options - 1));
+  Random random(seed_, where.first, where.second, occurrence);
+  if (!random.one_in(occurrence < Factor::kEarly ? factor.early_one_in : factor.late_one_in))
+    return 0;
+  return 1 + static_cast<std::uint32_t>(random.below(options - 1));
 }
 
 void Chooser::stop() {

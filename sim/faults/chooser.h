@@ -3,6 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "lowtide/sim/faults/covering.h"
 #include "lowtide/sim/kernel/progress.h"
 
 namespace lowtide::sim {
@@ -14,17 +15,25 @@ class Chooser {
   std::uint32_t choose(const ChoiceSite& site, std::uint32_t entity, std::uint32_t options);
   /// Every answer from now on is 0.
   void stop();
+  const std::vector<OfferedChoice>& offered() const { return offered_; }
 
  private:
   using SiteAndEntity = std::pair<std::uint64_t, std::uint32_t>;
   struct Tally {
-    std::uint64_t one_in = 0;
+    Factor factor;
     std::uint64_t occurrences = 0;
+    std::size_t index = 0;  ///< In `offered_`.
   };
+
+  Factor factor_for(SiteAndEntity where) const;
+  std::uint32_t draw(SiteAndEntity where, const Factor& factor, std::uint64_t occurrence,
+                     std::uint32_t options) const;
 
   Progress& progress_;
   std::uint64_t seed_;
   bool drawing_;
+  bool covering_;
+  std::vector<OfferedChoice> offered_;
   absl::flat_hash_map<SiteAndEntity, Tally> tallies_;
   absl::flat_hash_map<std::pair<SiteAndEntity, std::uint64_t>, std::uint32_t> scripted_;
 };

@@ -94,6 +94,30 @@ std::optional<Strike> Injector::consider(Kind kind, KindState& state, std::uint3
   return strike;
 }
 
+void Injector::begin_burst(std::uint64_t key) {
+  if (!plan_.draw_faults || stopped_) return;
+  burst_end_ = progress_.step + burst_length(plan_.seed, key);
+  for (KindState& state : kinds_) state.burst = burst_rate(plan_, key, state.about.name);
+}
+
+// All the chances of one step draw alike. So the first of them strikes if any does, as it would if
+// the fault were scripted for this time.
+std::optional<Fault> Injector::draw_in_burst(Kind kind, std::uint32_t entity, std::uint32_t peer) {
+  KindState& state = kinds_[static_cast<std::size_t>(kind)];
+  if (state.burst.cap == 0 || !in_burst()) return {};
+  const std::uint32_t receiver = strikes_messages(kind) ? peer : kAny;
+  Random random(plan_.seed, key_of("burst"), key_of(state.about.name), entity, receiver,
+                progress_.step);
+  if (!random.one_in(state.burst.one_in)) return {};
+  --state.burst.cap;
+  const Strike strike = draw_strike(random, kind, state.about, entity, peer);
+  return Fault{.kind = state.about.name,
+               .entity = entity,
+               .peer = cuts_links(kind) ? strike.peer : receiver,
+               .at = {Moment::Unit::kTime, progress_.elapsed_us},
+               .amount = strike.amount};
+}
+
 // Of several that are due, one strikes now and the others at the chances that follow.
 std::optional<Strike> Injector::take_scripted(Kind kind, std::uint32_t entity,
                                               std::uint32_t receiver) {
@@ -126,7 +150,7 @@ Micros Injector::lasts(Micros span_us) {
 }
 
 bool Injector::healed() const {
-  return !drawing() && progress_.elapsed_us >= calm_from_us_ &&
+  return !drawing() && !in_burst() && progress_.elapsed_us >= calm_from_us_ &&
          progress_.elapsed_us > last_time_us_ &&
          static_cast<std::int64_t>(progress_.step) > last_step_;
 }

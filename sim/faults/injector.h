@@ -1,7 +1,8 @@
 // Decides which chances of a fault are taken: those that the plan scripts and those it draws.
 //
 // A fault is reported by the number of its chance. Scripted with that number, it strikes through
-// the same call at the same point, which is why a run's decisions repeat it.
+// the same call at the same point, which is why a run's decisions repeat it. A fault of a burst is
+// reported by its time instead, which stays put when shrinking takes earlier decisions away.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -35,23 +36,38 @@ class Injector {
   const std::vector<Appointment>& appointments() const { return appointments_; }
 
   /// Whether any chance could still be taken.
-  bool armed() const { return drawing() || scripted_left_ != 0; }
+  bool armed() const { return drawing() || in_burst() || scripted_left_ != 0; }
 
   /// `peer` is a message's receiver. For a partition it is the number of nodes to draw one from.
   std::optional<Strike> chance(Kind kind, std::uint32_t entity, std::uint32_t peer = kAny) {
     if (!armed()) return {};
     KindState& state = kinds_[static_cast<std::size_t>(kind)];
-    // Neither can come true again, so the count of chances is no longer needed.
-    if (!may_draw(state) && state.scripted.empty()) return {};
-    return consider(kind, state, entity, peer);
+    // If neither holds, neither will again, so the count of chances is no longer needed.
+    if (may_draw(state) || !state.scripted.empty()) {
+      if (auto strike = consider(kind, state, entity, peer)) return strike;
+    }
+    if (state.burst.cap == 0 || strikes_nodes(kind)) return {};
+    const std::optional<Fault> fault = draw_in_burst(kind, entity, peer);
+    if (!fault) return {};
+    progress_.report(*fault);
+    return Strike{fault->amount};
   }
+
+  /// It replaces a burst that is still going on.
+  void begin_burst(std::uint64_t key);
+  bool in_burst() const { return progress_.step < burst_end_; }
+  /// `chance` calls it for all but the kinds that strike nodes. The caller reports the fault.
+  std::optional<Fault> draw_in_burst(Kind kind, std::uint32_t entity, std::uint32_t peer);
 
   /// Notes that a fault is in effect for this long, and returns when it ends.
   Micros lasts(Micros span_us);
-  void forget_effects() { calm_from_us_ = 0; }
+  void forget_effects() {
+    calm_from_us_ = 0;
+    burst_end_ = 0;
+  }
 
   bool healed() const;
-  void stop_drawing() { horizon_ = 0; }
+  void stop_drawing() { horizon_ = burst_end_ = 0; }
   /// Scripted faults too.
   void stop_all();
 
@@ -68,6 +84,7 @@ class Injector {
   struct KindState {
     FaultKind about;
     FaultRate rate;
+    FaultRate burst;
     std::vector<Scripted> scripted;
     absl::flat_hash_map<std::uint64_t, Chances> chances;
   };
@@ -87,6 +104,7 @@ class Injector {
   std::size_t scripted_left_ = 0;
   bool stopped_ = false;
   Step horizon_;
+  Step burst_end_ = 0;
   Micros calm_from_us_ = 0;
   // The last step and time for which a fault is scripted.
   std::int64_t last_step_ = -1;

@@ -49,6 +49,22 @@ FaultRate fault_rate(const Plan& plan, std::string_view kind) {
   return rate;
 }
 
+Step burst_length(std::uint64_t seed, std::uint64_t key) {
+  return static_cast<Step>(Random(seed, key_of("burst-length"), key).log_uniform(16, 511));
+}
+
+// A few faults, so that the job comes to the moment that the burst is aimed at.
+FaultRate burst_rate(const Plan& plan, std::uint64_t key, std::string_view kind) {
+  Random random(plan.seed, key_of("burst-rate"), key, key_of(kind));
+  const std::size_t kinds =
+      plan.fault_kinds.empty() ? kBuiltInKinds.size() : plan.fault_kinds.size();
+  if (!may_draw(plan, kind) || !random.one_in(std::min<std::size_t>(kinds / 2 + 1, 3))) return {};
+  FaultRate rate;
+  rate.cap = static_cast<std::uint32_t>(random.log_uniform(1, 3));
+  rate.one_in = static_cast<std::uint64_t>(random.log_uniform(2, 63));
+  return rate;
+}
+
 std::uint64_t choice_rate(std::uint64_t seed, std::uint64_t site) {
   Random random(seed, key_of("choice-rate"), site);
   return random.one_in(2) ? 0 : static_cast<std::uint64_t>(random.log_uniform(1, 63));

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "lowtide/engine/seam/check.h"
+
 namespace lowtide::sim {
 
 Kernel::Kernel(const Plan& plan, Progress& progress, BetweenSteps between_steps)
@@ -38,6 +40,7 @@ void Kernel::block_until(Micros due_us) {
 
 bool Kernel::block_unless_halted(Micros due_us) {
   Task& task = running();
+  LOWTIDE_CHECK(!task.blocked && !task.frozen && !task.in_ready_queue.is_linked());
   task.blocked = true;
   task.alarm = timers_.set(due_us, [this, &task] { wake(task); });
   return hand_over(task);
@@ -45,6 +48,7 @@ bool Kernel::block_unless_halted(Micros due_us) {
 
 void Kernel::wake(Task& task) {
   if (!std::exchange(task.blocked, false)) return;
+  LOWTIDE_CHECK(&task != current_ && !task.in_ready_queue.is_linked());
   timers_.cancel(task.alarm);
   if (!task.frozen) ready_.add(task);
 }
@@ -156,11 +160,14 @@ Task* Kernel::begin_step() {
       halt_ = Halt::kIdle;
       return nullptr;
     }
+    LOWTIDE_CHECK(timers_.next_us() > progress_.elapsed_us);
     const Micros earliest_us = after(progress_.elapsed_us, min_jump_us_);
     progress_.elapsed_us = std::min(std::max(timers_.next_us(), earliest_us), limit_us_);
   }
+  LOWTIDE_CHECK(current_ == nullptr);
   ++progress_.step;
   current_ = &ready_.take();
+  LOWTIDE_CHECK(!current_->blocked && !current_->frozen && !current_->halted);
   return current_;
 }
 

@@ -47,6 +47,8 @@ class Kernel {
   Halt run(Step last_step, Micros limit_us);
   bool dictate_step(std::uint32_t task_id, Micros elapsed_us);
   bool dictated() const { return dictated_; }
+  /// Calls BetweenSteps again, although it has returned false.
+  void resume_between_steps() { tells_ = true; }
   void stop() { stopped_ = true; }
   void stretch_idle_time(Micros span_us) { min_jump_us_ = span_us; }
   void on_host_stack(const std::function<void()>& action);

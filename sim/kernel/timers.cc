@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "lowtide/engine/seam/check.h"
+
 namespace lowtide::sim {
 
 void Timers::add_slot() {
@@ -31,6 +33,7 @@ void Timers::pop() {
 
 void Timers::sweep_out_cancelled() {
   std::erase_if(heap_, [this](Key key) { return !is_set(static_cast<Handle>(key)); });
+  LOWTIDE_CHECK(heap_.size() == pending_);
   std::make_heap(heap_.begin(), heap_.end(), std::greater{});
 }
 

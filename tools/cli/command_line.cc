@@ -7,6 +7,7 @@
 #include "lowtide/scenarios/run/yaml_frontend.h"
 #include "lowtide/tools/cli/out_of_memory.h"
 #include "lowtide/tools/cli/parser.h"
+#include "lowtide/tools/cli/step_limit.h"
 #include "lowtide/tools/cli/summary.h"
 
 namespace lowtide::tools {
@@ -28,6 +29,7 @@ ExitCode report_failure(Console& console, ExitCode code, const std::string& mess
 ExitCode parse_and_execute(const std::vector<std::string>& arguments, const Frontends& frontends,
                            Console& console) {
   const OutOfMemoryExit last_resort(console);
+  answer_endless_step_on(console);
   const Subcommands commands = all_subcommands();
   const Parsed parsed = parse_words(arguments, commands);
   console.result(verdictless_json());
@@ -67,7 +69,7 @@ int run_command_line(const std::vector<std::string>& arguments,
                                   : "a bug in Lowtide: ";
     code = report_failure(*console, ExitCode::kBug, where + error.what());
   }
-  console->finish();
+  if (!console->finish()) code = ExitCode::kBadInput;
   return static_cast<int>(code);
 }
 

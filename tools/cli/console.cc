@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 
 #include "lowtide/tools/cli/escape.h"
 #include "lowtide/tools/cli/files.h"
@@ -38,10 +39,10 @@ std::string_view environment_value(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-void show_on(int fd, const Text& text) {
+bool show_on(int fd, const Text& text) {
   std::fflush(nullptr);
   const bool colour = is_terminal(fd) && environment_value("NO_COLOR").empty();
-  write_all(fd, colour ? text.coloured() : text.plain());
+  return write_all(fd, colour ? text.coloured() : text.plain());
 }
 
 }  // namespace
@@ -88,13 +89,20 @@ Console::~Console() {
 }
 
 void Console::print(const Text& text) const {
-  if (!json_) show_on(stdout_fd_, text);
+  if (!json_ && !show_on(stdout_fd_, text)) write_error_ = errno;
 }
 
 void Console::warn(const Text& text) const { show_on(STDERR_FILENO, Text(text).line()); }
 
-void Console::finish() const {
-  if (json_) write_all(stdout_fd_, result_.value_or(Json::object()).dump() + "\n");
+bool Console::finish() const {
+  if (json_ && !write_all(stdout_fd_, result_.value_or(Json::object()).dump() + "\n"))
+    write_error_ = errno;
+  if (write_error_ == 0) return true;
+  warn(Text()
+           .add("lowtide: ", Style::kBad)
+           .add("cannot write to stdout: ")
+           .add(std::strerror(write_error_)));
+  return false;
 }
 
 }  // namespace lowtide::tools

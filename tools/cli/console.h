@@ -50,12 +50,14 @@ class Console {
   void warn(const Text& text) const;
   /// The object that --json prints when the command ends. A later call replaces it.
   void result(Json object) { result_ = std::move(object); }
-  /// Prints the result, if --json was given.
-  void finish() const;
+  /// Prints the result, if --json was given. If any of the command's output could not be written,
+  /// it says so and returns false.
+  bool finish() const;
 
  private:
   bool json_;
   int stdout_fd_;
+  mutable int write_error_ = 0;
   std::optional<Json> result_;
 };
 

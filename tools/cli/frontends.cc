@@ -5,6 +5,8 @@
 
 #include <filesystem>
 
+#include "lowtide/tools/cli/step_limit.h"
+
 namespace lowtide::tools {
 namespace {
 
@@ -43,7 +45,7 @@ replay::Runner Frontends::runner(const replay::Input& input) const {
   scenarios::Frontend& frontend = for_input(input);
   frontend.prepare(input);
   return [&frontend](const replay::RunSpec& spec, replay::TraceSink* sink) {
-    return frontend.run(spec, sink);
+    return run_with_step_limit(frontend, spec, sink);
   };
 }
 

@@ -7,9 +7,11 @@
 
 #include "lowtide/engine/cluster/job.h"
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/state/fault_names.h"
 #include "lowtide/replay/text/describe.h"
 #include "lowtide/replay/text/values.h"
 #include "lowtide/scenarios/yaml/duration.h"
+#include "lowtide/sim/faults/covering.h"
 
 namespace lowtide::tools {
 namespace {
@@ -86,12 +88,21 @@ void RunOptions::declare_shared(Syntax& syntax) {
       [this](const std::string& text) { budget.time_us = parse_positive_duration(text); });
 }
 
+void RunOptions::check_for(const replay::Input& input) const {
+  if (like && !input.hosted) throw InputError(input.path + ": --like is for Beam programs");
+}
+
 replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
   sim::Plan& plan = spec.plan;
   plan.seed = seed.value_or(plan.seed);
   if (faults) {
     plan.draw_faults = plan.draw_choices = true;
     plan.scheduling = scheduler_of_seed(plan.seed);
+    // A hosted program's code cannot notice the network or the storage.
+    if (spec.input.hosted && plan.revision > 1 && sim::is_covering_seed(plan.seed)) {
+      plan.fault_kinds = {sim::fault::kCrash, job_fault::kBundleFailureBefore,
+                          job_fault::kBundleFailureAfter, job_fault::kRescale};
+    }
   }
   spec.precombine = spec.input.hosted && !plan.draw_choices;
   plan.scheduling = scheduler.value_or(plan.scheduling);
@@ -102,7 +113,6 @@ replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
   if (mode) spec.mode = mode;
   if (end_timers) spec.end_timers = end_timers;
   if (retries) spec.retries = retries;
-  if (like && !spec.input.hosted) throw InputError("--like is for Beam programs");
   if (like) spec.like = like;
   spec.true_clock = spec.true_clock || true_clock;
   if (budget.steps != 0) spec.budget.steps = budget.steps;

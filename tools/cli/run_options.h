@@ -27,6 +27,8 @@ struct RunOptions {
   /// All but --seed and --faults, which a sweep sets by itself.
   void declare_shared(Syntax& syntax);
 
+  /// Throws InputError if an option means nothing for this input.
+  void check_for(const replay::Input& input) const;
   replay::RunSpec applied_to(replay::RunSpec spec) const;
   /// The words that parse to these options.
   std::vector<std::string> words() const;

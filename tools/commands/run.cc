@@ -34,6 +34,7 @@ class RunCommand : public Subcommand {
     const bool real = real_.wanted(options_, path_);
     const replay::RunSpec spec =
         options_.applied_to(frontends.for_path(path_).load(path_, arguments_));
+    options_.check_for(spec.input);
     if (real) return run_for_real(console, spec);
     std::optional<replay::RecordingWriter> writer;
     if (!recording_.empty()) {

@@ -33,6 +33,10 @@ class SweepCommand : public Subcommand {
                   kMostSeeds);
     syntax.number("--first-seed", first_seed_, "Where the seeds start (0)", 0, kMostSeeds);
     syntax.flag("--drain", drain_, "Drain each run, at a moment drawn from its seed");
+    syntax.option(
+        "--horizon", "TIME",
+        "How far into a job that does not end --drain reaches (6h, if that is not too costly)",
+        [this](const std::string& text) { horizon_us_ = parse_positive_duration(text); });
     syntax.number("--jobs", settings_.jobs, "How many runs at a time (one for each core)", 1,
                   kMostJobs);
     syntax.text("--out", "DIR", settings_.folder,
@@ -55,11 +59,15 @@ class SweepCommand : public Subcommand {
   ExitCode execute(Console& console, const Frontends& frontends) override {
     if (drain_ && options_.drain)
       throw InputError("--drain draws the moment, so it cannot be given too");
+    if (horizon_us_ && !drain_)
+      throw InputError("--horizon says how far --drain reaches, so give that too");
     std::vector<scenarios::Frontend*> chosen;
     for (const std::string& path : paths_) chosen.push_back(&frontends.for_path(path));
     std::vector<Subject> subjects;
     for (std::size_t i = 0; i < paths_.size(); ++i) {
-      subjects.push_back({chosen[i], chosen[i]->load(paths_[i], arguments_), options_, drain_});
+      subjects.push_back(
+          {chosen[i], chosen[i]->load(paths_[i], arguments_), options_, drain_, horizon_us_});
+      options_.check_for(subjects.back().base.input);
     }
     settings_.seeds = seeds_of_shard();
     settings_.shrink = !no_shrink_;
@@ -67,7 +75,7 @@ class SweepCommand : public Subcommand {
     const std::vector<std::string> inputs = files_of(subjects);
     make_folder(settings_.folder);
     if (!junit_.empty()) check_junit(subjects, inputs);
-    return present_report(sweep(subjects, settings_), console, junit_, inputs);
+    return present_report(sweep(subjects, settings_, console), console, junit_, inputs);
   }
 
  private:
@@ -111,6 +119,7 @@ class SweepCommand : public Subcommand {
   std::uint64_t shard_ = 0;
   std::uint64_t shards_ = 1;
   std::string junit_;
+  std::optional<Micros> horizon_us_;
   bool drain_ = false;
   bool keep_going_ = false;
   bool no_shrink_ = false;

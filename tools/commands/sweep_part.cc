@@ -20,7 +20,12 @@ class SweepPartCommand : public Subcommand {
     syntax.number("--stride", seeds_.stride, "The gap between seeds", 1);
     syntax.number("--count", seeds_.count, "How many seeds");
     syntax.number("--identity", identity_, "What the sweep made of the input and options");
-    syntax.flag("--drain", subject_.draw_drain, "As for sweep");
+    syntax.option("--drain-moments", "TEXT", "What the sweep's survey found",
+                  [this](const std::string& text) {
+                    subject_.draw_drain = true;
+                    subject_.drain_moments = DrainMoments::parse(text);
+                  });
+    syntax.number("--horizon-us", subject_.horizon_us, "As --horizon for sweep");
     syntax.text("--out", "FILE", out_, "Where the trials go").required = true;
     subject_.options.declare_shared(syntax);
   }

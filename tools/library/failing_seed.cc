@@ -9,6 +9,7 @@
 #include "lowtide/tools/cli/escape.h"
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/summary.h"
+#include "lowtide/tools/sweep/survey.h"
 #include "lowtide/tools/sweep/trial.h"
 
 namespace lowtide::tools {
@@ -41,7 +42,8 @@ std::optional<std::string> find_failing_seed(const SeedTest& test) {
                           simulation.report(replay::Verdict::kWrong, {.cause = "assertion-failed"});
                         }
                       }}});
-  const Subject subject{&programs, programs.load(test.name, {}), {}, test.options.drain};
+  Subject subject{&programs, programs.load(test.name, {}), {}, test.options.drain};
+  if (subject.draw_drain) subject.drain_moments = survey(subject);
 
   Seeds seeds{.count = test.options.seeds};
   if (const char* only = std::getenv("LOWTIDE_SEED")) {

@@ -17,7 +17,8 @@ std::vector<std::string> relay_arguments(const Subject& subject, const Seeds& se
                                          const std::string& address) {
   std::vector<std::string> options = subject.options.words();
   options.insert(options.end(), {"--identity", std::to_string(subject.identity())});
-  if (subject.draw_drain) options.emplace_back("--drain");
+  if (subject.draw_drain) options.push_back("--drain-moments=" + subject.drain_moments.text());
+  if (subject.horizon_us) options.push_back("--horizon-us=" + std::to_string(*subject.horizon_us));
   const std::vector<std::string> part = command_words("sweep-part", subject.base.input, options);
   std::vector<std::string> arguments = {address, std::to_string(seeds.first),
                                         std::to_string(seeds.stride), std::to_string(seeds.count)};

@@ -20,6 +20,8 @@ struct Report {
 
 /// "wrong", "hang" and the like, with all that is known of the group.
 Text group_text(const FailureGroup& group);
+/// How far its drains and faults reached, what was never varied, and its runs' notes.
+Text coverage_text(const Coverage& coverage);
 Text report_text(const Report& report);
 std::string report_junit(const Report& report);
 

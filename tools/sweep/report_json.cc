@@ -32,6 +32,34 @@ Json group_json(const FailureGroup& group) {
       .set("needs", Json::array_of(group.needs));
 }
 
+Json time_or_null(const std::optional<Micros>& time_us) {
+  return time_us ? Json(*time_us) : Json();
+}
+
+Json explored_json(const Coverage& coverage) {
+  Json variations = Json::object();
+  for (const auto& [transform, counts] : coverage.variations)
+    variations.set(transform, Json::object_of(counts));
+  return Json::object()
+      .set("horizon_us", time_or_null(coverage.horizon_us))
+      .set("job_ends", coverage.job_ends)
+      .set("drained_runs", coverage.drained_runs)
+      .set("first_drain_us", time_or_null(coverage.first_drain_us))
+      .set("last_drain_us", time_or_null(coverage.last_drain_us))
+      .set("last_fault_us", time_or_null(coverage.last_fault_us))
+      .set("longest_run_us", coverage.longest_run_us)
+      .set("variations", std::move(variations));
+}
+
+Json notes_json(const Coverage& coverage) {
+  Json notes = Json::array();
+  for (const auto& [pattern, group] : coverage.notes) {
+    notes.push(
+        Json::object().set("text", group.text).set("runs", group.runs).set("seed", group.seed));
+  }
+  return notes;
+}
+
 Json tally_json(const Tally& tally) {
   Json seeds = Json::array();
   for (const Seeds& range : tally.seeds) {
@@ -53,6 +81,8 @@ Json tally_json(const Tally& tally) {
       .set("runs_digest", digest_text(tally.digest))
       .set("faults", Json::object_of(tally.faults))
       .set("rare_paths", Json::object_of(tally.rare_paths))
+      .set("explored", explored_json(tally.coverage))
+      .set("notes", notes_json(tally.coverage))
       .set("failures", std::move(failures));
 }
 
@@ -120,10 +150,33 @@ FailureGroup saved_group(const Saved& saved) {
           .needs = saved.at("needs").get<std::vector<std::string>>()};
 }
 
+std::optional<Micros> saved_time(const Saved& value) {
+  return value.is_null() ? std::nullopt : std::optional(value.get<Micros>());
+}
+
+Coverage saved_coverage(const Saved& tally) {
+  if (!tally.contains("explored")) return {};  // Engine revision 1 did not say.
+  const Saved& saved = tally.at("explored");
+  Coverage coverage{.horizon_us = saved_time(saved.at("horizon_us")),
+                    .first_drain_us = saved_time(saved.at("first_drain_us")),
+                    .last_drain_us = saved_time(saved.at("last_drain_us")),
+                    .last_fault_us = saved_time(saved.at("last_fault_us"))};
+  saved.at("job_ends").get_to(coverage.job_ends);
+  saved.at("drained_runs").get_to(coverage.drained_runs);
+  saved.at("longest_run_us").get_to(coverage.longest_run_us);
+  saved.at("variations").get_to(coverage.variations);
+  for (const Saved& note : tally.at("notes")) {
+    coverage.add(NoteGroup{saved_text(note.at("text")), note.at("runs").get<std::uint64_t>(),
+                           note.at("seed").get<std::uint64_t>()});
+  }
+  return coverage;
+}
+
 Tally saved_tally(const Saved& saved) {
   Tally tally{.path = saved_text(saved.at("path")),
               .identity = saved_digest(saved.at("identity")),
-              .digest = saved_digest(saved.at("runs_digest"))};
+              .digest = saved_digest(saved.at("runs_digest")),
+              .coverage = saved_coverage(saved)};
   const auto* stop = std::ranges::find(kStopNames, saved_text(saved.at("stopped")));
   if (stop != kStopNames.end()) tally.stop = static_cast<Stop>(stop - kStopNames.begin());
   for (const Saved& range : saved.at("seeds")) {

@@ -46,7 +46,8 @@ Text tally_text(const Tally& tally) {
   if (!tally.seeds.empty() && tally.seeds.size() < tally.seeds.front().stride) {
     text.field("shards", fmt::format("{} of {}", tally.seeds.size(), tally.seeds.front().stride));
   }
-  text.field("faults", wrapped_list(counts_text(tally.faults)));
+  text.append(coverage_text(tally.coverage));
+  text.field("struck", wrapped_list(counts_text(tally.faults)));
   text.field("rare paths", wrapped_list(counts_text(tally.rare_paths)));
   text.field("digest", fmt::format("{} ({} run twice to compare)", digest_text(tally.digest),
                                    replay::format_count(tally.repeated, "seed")));

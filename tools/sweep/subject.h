@@ -3,6 +3,7 @@
 
 #include "lowtide/scenarios/driver/frontend.h"
 #include "lowtide/tools/cli/run_options.h"
+#include "lowtide/tools/sweep/drain_moments.h"
 
 namespace lowtide::tools {
 
@@ -11,15 +12,18 @@ struct Subject {
   replay::RunSpec base{};
   RunOptions options{};
   bool draw_drain = false;
+  /// How far into a job that does not end its drains may come. By default a survey decides.
+  std::optional<Micros> horizon_us{};
+  /// With `draw_drain`, set this from `survey` before any seed runs.
+  DrainMoments drain_moments{};
 
   replay::RunSpec spec_of(std::uint64_t seed) const;
   /// The `lowtide run` that makes the same run.
   std::string command_of(std::uint64_t seed) const;
   /// Equal for two subjects if their seeds make the same runs, wherever the files lie.
   std::uint64_t identity() const;
+  /// What `identity` was in engine revision 1, whose reports can be resumed.
+  std::uint64_t identity_in_revision_1() const;
 };
-
-/// When a sweep with --drain drains this seed.
-sim::Moment drain_of_seed(std::uint64_t seed);
 
 }  // namespace lowtide::tools

@@ -11,6 +11,8 @@
 #include "lowtide/tools/sweep/failure_artifacts.h"
 #include "lowtide/tools/sweep/interrupts.h"
 #include "lowtide/tools/sweep/progress.h"
+#include "lowtide/tools/sweep/report_file.h"
+#include "lowtide/tools/sweep/survey.h"
 
 namespace lowtide::tools {
 namespace {
@@ -23,18 +25,22 @@ constexpr Seconds kSaveEvery(2);
 
 class Sweep {
  public:
-  Sweep(const std::vector<Subject>& subjects, const SweepSettings& settings)
-      : subjects_(subjects),
-        settings_(settings),
-        report_path_(std::filesystem::path(settings.folder) / "report.json") {
+  Sweep(std::vector<Subject> subjects, const SweepSettings& settings, const Console& console)
+      : subjects_(std::move(subjects)), settings_(settings) {
     for (const Subject& subject : subjects_) add_tally(subject);
-    if (settings_.resume && std::filesystem::exists(report_path_)) resume();
+    file_.emplace(settings_.folder, report_, console);
+    if (!settings_.resume) {
+      file_->set_aside_another(report_);
+    } else if (std::filesystem::exists(file_->path())) {
+      resume();
+    }
   }
 
   Report run() {
     for (std::size_t index = 0; index < subjects_.size() && interrupts_.count() == 0; ++index) {
-      const Subject& subject = subjects_[index];
+      Subject& subject = subjects_[index];
       subject.frontend->prepare(subject.base.input);
+      if (subject.draw_drain) place_drains(subject, report_.tallies[index].coverage);
       explore(subject, report_.tallies[index], time_for(index));
       save();
       keep_failures(index);
@@ -58,17 +64,39 @@ class Sweep {
     const auto same_start = [](const Seeds& a, const Seeds& b) {
       return a.first == b.first && a.stride == b.stride;
     };
-    for (Tally& saved : read_report(report_path_).tallies) {
+    for (Tally& saved : read_report(file_->path()).tallies) {
+      take_over_from_revision_1(saved);
       const auto tally = std::ranges::find(report_.tallies, saved.identity, &Tally::identity);
       if (tally == report_.tallies.end() ||
           !std::ranges::equal(tally->seeds, saved.seeds, same_start)) {
         throw InputError(
             fmt::format("{}: cannot resume it: it swept {} with other content, options or seeds",
-                        report_path_, saved.path));
+                        file_->path(), saved.path));
       }
       *tally = std::move(saved);
       tally->stop = Stop::kUnfinished;
     }
+  }
+
+  void take_over_from_revision_1(Tally& saved) const {
+    const auto subject =
+        std::ranges::find(subjects_, saved.identity, &Subject::identity_in_revision_1);
+    if (subject == subjects_.end()) return;
+    saved.identity = subject->identity();
+    if (saved.runs() == 0) return;
+    saved.coverage.add(
+        NoteGroup{"an earlier release ran these seeds, in which they meant other runs",
+                  saved.runs(), saved.seeds.front().first});
+  }
+
+  void place_drains(Subject& subject, Coverage& coverage) const {
+    Progress progress("Surveying " + subject.base.input.path);
+    subject.drain_moments = survey(subject, [&] {
+      progress.show_waiting();
+      return interrupts_.count() == 0;
+    });
+    coverage.horizon_us = subject.drain_moments.span_us;
+    coverage.job_ends = subject.drain_moments.job_ends();
   }
 
   /// An even share of what is left of the budget.
@@ -150,14 +178,14 @@ class Sweep {
   }
 
   void save() {
-    write_output(report_path_, report_json(report_).dump(2) + "\n", inputs_);
+    write_output(file_->path(), report_json(report_).dump(2) + "\n", inputs_);
     saved_ = SweepClock::now();
   }
 
-  const std::vector<Subject>& subjects_;
+  std::vector<Subject> subjects_;
   const SweepSettings& settings_;
   const std::vector<std::string> inputs_ = files_of(subjects_);
-  const std::string report_path_;
+  std::optional<ReportFile> file_;
   Interrupts interrupts_;
   Report report_;
   Seconds exploring_{0};
@@ -174,8 +202,8 @@ std::vector<std::string> files_of(const std::vector<Subject>& subjects) {
   return files;
 }
 
-Report sweep(const std::vector<Subject>& subjects, const SweepSettings& settings) {
-  return Sweep(subjects, settings).run();
+Report sweep(std::vector<Subject> subjects, const SweepSettings& settings, const Console& console) {
+  return Sweep(std::move(subjects), settings, console).run();
 }
 
 }  // namespace lowtide::tools

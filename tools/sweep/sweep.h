@@ -20,7 +20,7 @@ struct SweepSettings {
 };
 
 /// Keeps FOLDER/report.json up to date as it goes. Ctrl-C ends it early. Throws InputError.
-Report sweep(const std::vector<Subject>& subjects, const SweepSettings& settings);
+Report sweep(std::vector<Subject> subjects, const SweepSettings& settings, const Console& console);
 
 std::vector<std::string> files_of(const std::vector<Subject>& subjects);
 

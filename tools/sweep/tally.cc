@@ -57,6 +57,7 @@ void Tally::add(const Trial& trial, const Subject& subject) {
   ++verdicts[std::string(replay::name_of(outcome.verdict))];
   add_counts(faults, outcome.faults);
   add_counts(rare_paths, outcome.rare_paths);
+  coverage.add(outcome);
   if (trial.code == ExitCode::kOk) return;
   add_group(groups, {.name = group_name(outcome),
                      .count = 1,
@@ -84,6 +85,7 @@ void Tally::merge(const Tally& other) {
   std::ranges::sort(seeds, {}, &Seeds::first);
   stop = std::max(stop, other.stop);
   add_counts_of(other);
+  coverage.merge(other.coverage);
   for (const FailureGroup& group : other.groups) add_group(groups, group);
   std::ranges::sort(groups, {}, [](const FailureGroup& group) { return group.outcome.seed; });
 }

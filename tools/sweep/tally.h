@@ -1,6 +1,7 @@
 // What a sweep has found in one input. Its size does not grow with the number of seeds.
 #pragma once
 
+#include "lowtide/tools/sweep/coverage.h"
 #include "lowtide/tools/sweep/trial.h"
 
 namespace lowtide::tools {
@@ -37,6 +38,7 @@ struct Tally {
   std::map<std::string, std::uint64_t> faults{};
   std::map<std::string, std::uint64_t> rare_paths{};
   std::vector<FailureGroup> groups{};  ///< By their lowest seed.
+  Coverage coverage{};
 
   std::uint64_t runs() const;
   std::uint64_t failures() const;

@@ -3,8 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/format/bytes.h"
+#include "lowtide/tools/cli/step_limit.h"
 
 namespace lowtide::tools {
 namespace {
@@ -28,7 +31,8 @@ class CommitTrail : public replay::TraceSink {
     if (const auto* planned = std::get_if<event::JobPlanned>(&event)) {
       first_label_ = labels_.size();
       for (const StageInfo& stage : planned->stages) labels_.push_back(stage.label);
-      for (const StageInfo& stage : planned->stages) fused_ += stage.members.size();
+      for (const StageInfo& stage : planned->stages)
+        fused_.insert(stage.members.begin(), stage.members.end());
       ++jobs_;
     } else if (const auto* commit = std::get_if<event::BundleCommitted>(&event)) {
       commits_.push_back({stamp.step, first_label_ + commit->place.stage, commit->output_digest,
@@ -39,9 +43,9 @@ class CommitTrail : public replay::TraceSink {
   /// The choices that give each transform of this run a stage to itself.
   std::vector<sim::Choice> fusion_breaks() const {
     std::vector<sim::Choice> breaks;
-    for (std::uint32_t stage = 0; fused_ != 0 && stage < labels_.size() + fused_; ++stage) {
+    for (const std::string& transform : fused_) {
       for (std::uint64_t job = 0; job < jobs_; ++job) {
-        breaks.push_back({"fusion-break", stage, job, 1});
+        breaks.push_back({"fusion-break", transform_key(transform), job, 1});
       }
     }
     return breaks;
@@ -69,7 +73,7 @@ class CommitTrail : public replay::TraceSink {
 
   std::vector<std::string> labels_;  ///< Of all the run's jobs.
   std::size_t first_label_ = 0;
-  std::size_t fused_ = 0;
+  std::set<std::string> fused_;
   std::uint64_t jobs_ = 0;
   std::vector<Commit> commits_;
 };
@@ -107,9 +111,10 @@ Trial run_trial(const Subject& subject, std::uint64_t seed) {
 
 }  // namespace
 
-Trial run_once(const Subject& subject, std::uint64_t seed, replay::TraceSink* sink) {
+Trial run_once(const Subject& subject, const replay::RunSpec& spec, replay::TraceSink* sink) {
+  const std::uint64_t seed = spec.plan.seed;
   try {
-    Trial trial{.outcome = subject.frontend->run(subject.spec_of(seed), sink)};
+    Trial trial{.outcome = run_with_step_limit(*subject.frontend, spec, sink)};
     trial.code = exit_code(trial.outcome.verdict);
     return trial;
   } catch (const InputError& error) {
@@ -133,6 +138,9 @@ Bytes encode_trial(const Trial& trial) {
 }
 
 Trial decode_trial(const Reply& reply, std::uint64_t seed) {
+  if (reply.crash == fmt::format("exit code {}", kEndlessStepExit)) {
+    return mishap(ExitCode::kInconclusive, seed, endless_step_blame());
+  }
   if (!reply.crash.empty()) {
     return mishap(ExitCode::kBug, seed, {"", "crashed", "the run's process ended: " + reply.crash});
   }

@@ -14,8 +14,11 @@ struct Trial {
   replay::Outcome outcome{};
 };
 
-/// Runs the seed once. Never throws.
-Trial run_once(const Subject& subject, std::uint64_t seed, replay::TraceSink* sink);
+/// Never throws.
+Trial run_once(const Subject& subject, const replay::RunSpec& spec, replay::TraceSink* sink);
+inline Trial run_once(const Subject& subject, std::uint64_t seed, replay::TraceSink* sink) {
+  return run_once(subject, subject.spec_of(seed), sink);
+}
 
 /// Its replies are encoded trials. A fixed share of the seeds that pass run again, and must give
 /// the same digest. The subject must outlive the batch.

@@ -94,7 +94,7 @@ Json verdict_json(const std::optional<replay::Outcome>& outcome) {
                    .set("transform", each.transform)
                    .set("cause", each.cause)
                    .set("detail", each.detail)
-                   .set("advice", replay::advice_for(each.cause)));
+                   .set("advice", replay::advice_for(each)));
   }
   return Json::object()
       .set("verdict", replay::name_of(outcome->verdict))

@@ -47,7 +47,7 @@ Json Explanation::json() const {
                          .set("edge", replay::name_of(moved.edge))
                          .set("value_ms", moved.value));
   }
-  const std::string_view advice = blame_.empty() ? "" : replay::advice_for(blame_.front().cause);
+  const std::string_view advice = blame_.empty() ? "" : replay::advice_for(blame_.front());
 
   Json json = outcome_ ? outcome_json(*outcome_) : verdictless_json();
   json.set("verdict", replay::name_of(verdict()))

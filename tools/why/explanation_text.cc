@@ -148,7 +148,7 @@ Text Explanation::text() const {
     field("evidence", abridged(outcome_->evidence));
     field("notes", abridged(outcome_->notes));
   }
-  if (!blame_.empty()) field("try", replay::advice_for(blame_.front().cause));
+  if (!blame_.empty()) field("try", replay::advice_for(blame_.front()));
   return text;
 }
 

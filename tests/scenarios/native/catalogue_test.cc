@@ -1,6 +1,6 @@
 // The catalogue shows what it says that it shows, whatever the seed and the faults.
 #include "lowtide/scenarios/driver/job_faults.h"
-#include "lowtide/scenarios/yaml/frontend.h"
+#include "lowtide/scenarios/run/yaml_frontend.h"
 #include "scenarios/native/support.h"
 
 namespace lowtide::scenarios {

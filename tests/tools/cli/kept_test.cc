@@ -12,10 +12,10 @@ using KeptScenario = CommandTest;
 // Never edit the files. If a change is meant to alter what seeds do, raise kEngineRevision, and
 // only then put the new digests here.
 TEST_F(KeptScenario, MakesTheRunsOfItsEngineRevision) {
-  ASSERT_EQ(replay::kEngineRevision, 1U);
-  const std::map<std::string, std::string> digests = {{"1/every-key.yaml", "0ce9f0d2fb86b25f"},
-                                                      {"1/every-kind.yaml", "127cbf25426544bd"},
-                                                      {"1/shrunk.yaml", "2147d65eb18c1a32"}};
+  ASSERT_EQ(replay::kEngineRevision, 2U);
+  const std::map<std::string, std::string> digests = {{"1/every-key.yaml", "a6de994187bbeff7"},
+                                                      {"1/every-kind.yaml", "4fbcc1a635a6ac1a"},
+                                                      {"1/shrunk.yaml", "243f552c51b4c443"}};
   for (const auto& [name, digest] : digests) {
     const Printed printed =
         lowtide({"sweep", std::filesystem::absolute("tests/scenarios/kept/" + name), "--seeds",

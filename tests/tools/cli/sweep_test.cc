@@ -7,7 +7,6 @@
 #include "lowtide/scenarios/builder/pipeline.h"
 #include "lowtide/tools/library/gtest.h"
 #include "lowtide/tools/sweep/seeds.h"
-#include "lowtide/tools/sweep/subject.h"
 #include "tools/invoke.h"
 
 namespace lowtide::tools {
@@ -215,17 +214,6 @@ TEST(SeedRanges, OverlapExactlyIfTheyShareASeed) {
       ASSERT_EQ(a.overlaps(b), both.size() < a.count + b.count);
     }
   }
-}
-
-TEST(DrawnDrains, AreDenseAtTheStartAndReachFar) {
-  std::map<std::string, int> seen;
-  for (std::uint64_t seed = 0; seed < 200; ++seed) {
-    const sim::Moment at = drain_of_seed(seed);
-    ++seen[at.unit == sim::Moment::Unit::kTime ? "timed" : at.value <= 400 ? "early" : "late"];
-  }
-  EXPECT_GT(seen["early"], 100);
-  EXPECT_GT(seen["late"], 5);
-  EXPECT_GT(seen["timed"], 40);
 }
 
 TEST_F(Sweeping, InATestItNamesTheFirstFailingSeedAndCanRunItAlone) {
