@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <system_error>
 
 #include "lowtide/engine/events/errors.h"
@@ -56,6 +57,16 @@ void Descriptor::write(std::int64_t offset, std::string_view bytes) const {
 void Descriptor::refuse(const char* verb) const {
   const std::string cause = std::generic_category().message(errno);
   throw InputError(path_ + ": cannot " + verb + ": " + cause);
+}
+
+void sync_name(const std::string& path) {
+  const std::string directory = std::filesystem::weakly_canonical(path).parent_path();
+  const int fd = ::open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int error = fd < 0 || ::fsync(fd) != 0 ? errno : 0;
+  if (fd >= 0) ::close(fd);
+  // A directory that may not be listed cannot be synced, nor can any on some file systems.
+  if (error == 0 || error == EACCES || error == EINVAL || error == EROFS) return;
+  throw InputError(directory + ": cannot sync: " + std::generic_category().message(error));
 }
 
 }  // namespace lowtide::real

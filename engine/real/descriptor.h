@@ -31,4 +31,8 @@ class Descriptor {
   int fd_;
 };
 
+/// Returns once the name of the file or directory at `path` is on the disk. Syncing a new file does
+/// not sync the directory that names it.
+void sync_name(const std::string& path);
+
 }  // namespace lowtide::real

@@ -9,6 +9,7 @@ namespace lowtide::real {
 
 FileSink::FileSink(Store& store, std::int64_t id, const std::string& path)
     : store_(store), id_(id), file_(path, O_WRONLY | O_CREAT) {
+  sync_name(path);
   const Store::Backlog backlog = store_.backlog(id_);
   const std::int64_t size = file_.status().st_size;
   if (size >= backlog.written_bytes && size <= backlog.written_bytes + std::ssize(backlog.owed))

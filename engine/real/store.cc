@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/engine/real/descriptor.h"
 
 namespace lowtide::real {
 namespace {
@@ -97,6 +98,11 @@ Store::Store(const std::string& directory, const Bytes& identity) {
   database_.reset(opened);
   check(code);
   check(sqlite3_exec(opened, kStoreSchema, nullptr, nullptr, nullptr));
+  // Any of them may be new, or be left unsynced by a run that was killed.
+  for (auto name = std::filesystem::weakly_canonical(path_); name.has_relative_path();
+       name = name.parent_path()) {
+    sync_name(name);
+  }
 
   // A job that never began has left nothing that another could misread.
   execute("DELETE FROM job WHERE NOT EXISTS (SELECT 1 FROM rows)");
