@@ -89,3 +89,61 @@ def test_a_failure_replays_into_the_debugger_until_the_program_changes(workspace
     refused = workspace.lowtide("replay", "r.ltr")
     assert refused["code"] == 2
     assert "rates.py" in refused["error"]
+
+
+def test_a_run_sees_neither_the_time_zone_nor_the_locale_of_its_host(workspace):
+    workspace.write(
+        "job.py",
+        """
+        import datetime, locale, os, time
+        def local(_):
+            return str(datetime.datetime.now().astimezone()), locale.setlocale(locale.LC_ALL, "")
+        with beam.Pipeline() as p:
+            p | beam.Create([1]) | beam.Map(local) | beam.GroupByKey()
+        assert time.strftime("%H %Z") == "00 UTC"
+        os.environ["TZ"] = "JST-9"
+        time.tzset()
+        assert time.strftime("%H %Z") == "09 JST"
+        """,
+    )
+    run = workspace.lowtide("run", "job.py", "--record", "r.ltr", TZ="EST5", LC_ALL="C")
+    replay = workspace.lowtide("replay", "r.ltr", TZ="CET-1", LC_TIME="xx_XX", LANG="C.UTF-8")
+    assert (run["verdict"], replay["code"], replay["digest"]) == ("ok", 0, run["digest"])
+
+
+PLAIN_OBJECTS = """
+import dataclasses, sys, weakref
+class Tag:
+    def __init__(self, name):
+        self.name = name
+@dataclasses.dataclass(eq=False, slots=True, weakref_slot=True)
+class Slotted:
+    name: int
+@dataclasses.dataclass(frozen=True)
+class Value(Tag):
+    name: int
+class Mixin:
+    pass
+class Pair(Mixin, tuple):
+    pass
+assert len({Value(1), Value(1), Pair((1, 2)), (1, 2), Tag(1), Tag(1)}) == 4
+assert "__hash__" not in vars(Tag) and weakref.ref({Tag(1)}.pop())() is None
+EARLY = {Tag(n) for n in range(20)}
+def order(n):
+    tags = {kind(n) for n in range(20) for kind in (Tag, Slotted)}
+    assert all(tag in tags for tag in list(tags))
+    return n, [tag.name for tag in (*tags, *EARLY)]
+with beam.Pipeline() as p:
+    p | beam.Create(range(5)) | beam.Map(order) | beam.GroupByKey()
+sys.exit(1)
+"""
+
+
+def test_a_set_of_plain_objects_has_one_order_in_a_sweep_a_run_and_a_replay(workspace):
+    program = workspace.write("job.py", PLAIN_OBJECTS)
+    sweep = workspace.sweep_each([program], "--first-seed", 5, "--seeds", 2, "--no-shrink")
+    [failure] = sweep["job"]["failures"]
+    assert failure["blame"][0]["detail"] == "it called sys.exit(1)"
+    run = workspace.lowtide("run", program, "--seed", failure["seed"], "--faults", MORE="x" * 999)
+    replay = workspace.lowtide("replay", failure["recording"])
+    assert run["digest"] == replay["digest"] == failure["digest"]

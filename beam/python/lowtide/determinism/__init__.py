@@ -5,7 +5,7 @@ for whichever actor is running: a bundle, or the program that drives the pipelin
 """
 
 from lowtide import _native
-from lowtide.determinism import chance, clocks, locks
+from lowtide.determinism import chance, clocks, hashes, locks, observations
 from lowtide.determinism.actors import (
     FOREVER_US,
     Actor,
@@ -19,8 +19,12 @@ from lowtide.determinism.actors import (
 __all__ = ["FOREVER_US", "Actor", "RunContext", "enter", "failed", "leave", "run_context", "switch"]
 
 clocks.patch()
+hashes.patch()
+observations.patch()
 chance.patch()
 locks.patch()
+hashes.patch()
+observations.patch()
 
 
 def switch(on: bool) -> None:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable
 from types import FrameType
 from typing import Any
 
-from lowtide._native import Bundle
+from lowtide._native import Activity, Bundle
 
 FOREVER_US = 2**63 - 1
 
 
 _RESTLESS_SLEEPS = 1000
-_AGES_US = 1000 * 365 * 86_400 * 1_000_000
+AGES_US = 1000 * 365 * 86_400 * 1_000_000
 
 
 class Actor:
@@ -26,13 +25,14 @@ class Actor:
         now_us: Callable[[], int],
         sleep_us: Callable[[int], None],
         transform: Callable[[], str],
-        place: Hashable = None,
+        place: tuple[int, int] | str | None = None,
         bundle: Bundle | None = None,
     ) -> None:
         self.now_us = now_us
         self.sleep_us = sleep_us
         self.transform = transform
         self.place = place
+        self.stage = place[0] if isinstance(place, tuple) else None
         self._bundle = bundle
         run_context.attempts[place] += 1
         # Keyed by place, so that one retry less leaves the draws of other stages as they were.
@@ -40,6 +40,14 @@ class Actor:
         self.clock_reads = 0
         self.sleeps = 0
         self.generators: dict[str, Any] = {}
+        #: What the judge has been told since the attempt began or last woke.
+        self.observed: tuple[Activity, ...] = ()
+
+    def observe(self, activity: Activity) -> None:
+        if activity not in self.observed:
+            self.observed += (activity,)
+            if self._bundle is not None and self._bundle.alive():
+                self._bundle.observe(activity)
 
     def tell_blocked(self, detail: str) -> None:
         """Events show only that a stage sleeps for ever. This says in which call."""
@@ -64,6 +72,9 @@ class RunContext:
         self.latest_reading_us: dict[Hashable, int] = {}
         self.switches = 0
         self.sleepers = 0
+        # Those of the current job that have opened a file or the like, and may still use it.
+        self.stages_with_handles: set[int | None] = set()
+        self.job_runs: Callable[[], bool] = bool
         # Set until the first pipeline runs. It hears of each draw that depends on the seed.
         self.on_early_draw: Callable[[], None] | None = None
         self.on_failure: Callable[[BaseException], None] | None = None
@@ -86,7 +97,7 @@ class RunContext:
 
     def count_sleep(self, actor: Actor, span_us: int, frame: FrameType) -> None:
         actor.sleeps += 1
-        endless = span_us >= _AGES_US
+        endless = span_us >= AGES_US
         if (
             (endless or actor.sleeps % _RESTLESS_SLEEPS == 0)
             and actor is self.bundle
@@ -104,6 +115,9 @@ def enter(actor: Actor) -> None:
     run_context.bundle = actor
     run_context.thread = threading.get_ident()
     run_context.switches += 1
+    actor.observed = ()
+    if actor.stage in run_context.stages_with_handles:
+        actor.observe(Activity.READ_OUTSIDE)
 
 
 def leave() -> None:
@@ -119,16 +133,3 @@ def failed(error: BaseException) -> None:
 
 def other_threads_run() -> bool:
     return threading.active_count() > 1
-
-
-def package_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__")).partition(".")[0]
-
-
-def caller_outside_standard_library() -> FrameType | None:
-    frame: FrameType | None = sys._getframe(1)
-    while frame and (
-        package_of(frame) in sys.stdlib_module_names or package_of(frame) == "lowtide"
-    ):
-        frame = frame.f_back
-    return frame

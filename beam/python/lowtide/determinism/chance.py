@@ -10,20 +10,20 @@ import _random
 import hashlib
 import os
 import random
-import sysconfig
 import uuid
 from collections.abc import Callable
 from typing import Any
 
 from lowtide._native import set_replacement, unpatched
-from lowtide.determinism.actors import Actor, caller_outside_standard_library, run_context
+from lowtide.determinism.actors import Actor, run_context
+from lowtide.determinism.callers import caller_outside_standard_library, is_installed, module_of
+from lowtide.determinism.observations import note_outside_use
 
 _real_urandom = unpatched(os.urandom)
 _real_seed = unpatched(_random.Random.seed)
 _real_bits = unpatched(_random.Random.getrandbits)
 
 _GLOBAL = random.random.__self__  # type: ignore[attr-defined]
-_LIBRARY_FOLDERS = ("site-packages", "dist-packages", sysconfig.get_path("purelib"))
 _UUID_SOURCES = {name: getattr(uuid, name) for name in ("_generate_time_safe", "getnode")}
 
 
@@ -38,8 +38,7 @@ def _calling_library() -> str | None:
     frame = caller_outside_standard_library()
     if frame is None:
         return "python"
-    installed = any(folder in frame.f_code.co_filename for folder in _LIBRARY_FOLDERS)
-    return str(frame.f_globals.get("__name__")) if installed else None
+    return module_of(frame) if is_installed(frame.f_code.co_filename) else None
 
 
 def _generator(actor: Actor, purpose: str) -> Any:
@@ -55,6 +54,7 @@ def _generator(actor: Actor, purpose: str) -> Any:
 
 
 def _entropy(actor: Actor, bits: int) -> int:
+    note_outside_use(lasting=True)  # It may seed a generator whose draws are not seen.
     return int(_real_bits(_generator(actor, "entropy"), bits))
 
 
@@ -79,6 +79,7 @@ def _patch_global_generator(method: Callable[..., Any]) -> None:
     real = unpatched(method)
 
     def call(generator: _random.Random, *arguments: object) -> Any:
+        note_outside_use()
         if generator is _GLOBAL and (actor := run_context.actor()):
             generator = _generator(actor, "random")
         return real(generator, *arguments)

@@ -12,7 +12,9 @@ from types import FrameType
 from typing import Any
 
 from lowtide._native import set_replacement, unpatched
-from lowtide.determinism.actors import FOREVER_US, Actor, other_threads_run, package_of, run_context
+from lowtide.determinism.actors import FOREVER_US, Actor, other_threads_run, run_context
+from lowtide.determinism.callers import package_of
+from lowtide.determinism.observations import note_clock_reading
 
 real_sleep = unpatched(time.sleep)
 real_monotonic = unpatched(time.monotonic)
@@ -77,6 +79,7 @@ def _virtual_us(steady: bool = False) -> int | None:
     if actor is None or caller is None or _is_real(caller):
         return None
     if threading.get_ident() == run_context.thread:
+        note_clock_reading(actor, caller)
         return _read_us(actor)
     return None if steady else _read_on_own_thread_us(actor)
 

@@ -26,6 +26,7 @@ def _poll(actor: Actor, lock: _thread.LockType, timeout_us: int) -> bool:
     waited_us = 0
     while waited_us < timeout_us:
         span_us = min(max(3 * waited_us, 1000), _LONGEST_POLL_US, timeout_us - waited_us)
+        run_context.count_sleep(actor, span_us, sys._getframe())
         pass_time(actor, span_us)
         waited_us += span_us
         if _real_acquire(lock, False):
@@ -38,7 +39,9 @@ def _wait(actor: Actor, lock: _thread.LockType) -> None:
         contended = run_context.sleepers > 0
         if _poll(actor, lock, _PATIENCE_US):
             return
-        if not contended and not run_context.sleepers:
+        # The judge decides whether a job that the program waits for can still get anywhere.
+        waits_for_job = actor is run_context.driver and run_context.job_runs()
+        if not contended and not run_context.sleepers and not waits_for_job:
             if _real_acquire(lock, True, _LAST_CHANCE_SECONDS):
                 return
             reason = "it waits for a lock, event or queue, and no thread is left to release it"
@@ -51,10 +54,14 @@ def _acquire(lock: _thread.LockType, blocking: bool = True, timeout: float = -1)
     actor = run_context.actor_on_this_thread()
     if actor is None or not blocking or other_threads_run() or (timeout < 0 and timeout != -1):
         return _real_acquire(lock, blocking, timeout)
-    if timeout >= 0:
+    if timeout < 0:
+        _wait(actor, lock)
+        return True
+    run_context.sleepers += 1
+    try:
         return _poll(actor, lock, to_micros(timeout))
-    _wait(actor, lock)
-    return True
+    finally:
+        run_context.sleepers -= 1
 
 
 def patch() -> None:

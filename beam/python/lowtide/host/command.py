@@ -6,15 +6,27 @@ import ctypes
 import os
 import signal
 import sys
+from contextlib import closing
 
 from lowtide import _native
+from lowtide.host.janitor import Janitor
 
 _ADDR_NO_RANDOMIZE = 0x0040000
-_FIXED = "LOWTIDE_HASH_ORDER_FIXED"
+_FIXED = "LOWTIDE_ENVIRONMENT_FIXED"
+
+
+def _fixed_environment() -> dict[str, str]:
+    """The host's, but for its time zone and locale."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("LC_") and name not in ("LANGUAGE", "PYTHONUTF8")
+    }
+    return {**kept, "TZ": "UTC", "LANG": "C.UTF-8", "PYTHONHASHSEED": "0", _FIXED: "1"}
 
 
 def fix_hash_order() -> None:
-    """Starts the interpreter again, if need be, so that sets have the same order in every run.
+    """Starts the interpreter again, once, so that a run is the same on every host.
 
     Strings hash by PYTHONHASHSEED. None, classes and functions hash by their address, which stays
     put only without address randomisation; a sandbox may refuse that, and the run goes on.
@@ -25,14 +37,14 @@ def fix_hash_order() -> None:
         personality(current & ~_ADDR_NO_RANDOMIZE)  # For the processes that the program starts.
         return
     personality(current | _ADDR_NO_RANDOMIZE)
-    environment = {**os.environ, "PYTHONHASHSEED": "0", _FIXED: "1"}
-    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], environment)
+    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], _fixed_environment())
 
 
 class _ProgramHost:
     def __init__(self, single_run: bool) -> None:
         self._single_run = single_run
         self._sockets: list[int] = []
+        self._janitor: Janitor | None = None
 
     def sources(self, path: bytes, /) -> list[bytes]:
         from lowtide.host.sources import sources_of
@@ -42,6 +54,8 @@ class _ProgramHost:
     def serve(self, directory: bytes, path: bytes, arguments: list[bytes], start_us: int, /) -> int:
         from lowtide.host.beam_import import import_beam
 
+        # Before the import, so that the janitor is a small process.
+        self._janitor = self._janitor or Janitor(keeps_output=self._single_run)
         import_beam(start_us)
         from lowtide.host.program import Program
         from lowtide.host.server import start_server
@@ -49,8 +63,14 @@ class _ProgramHost:
         program = Program(
             os.fsdecode(directory), os.fsdecode(path), [os.fsdecode(word) for word in arguments]
         )
-        self._sockets.append(start_server(program, self._single_run, others=self._sockets))
+        self._sockets.append(start_server(program, self._single_run, self._janitor, self._sockets))
         return self._sockets[-1]
+
+    def close(self) -> None:
+        """Once the command has closed the servers' sockets. Returns when the folders are gone."""
+        if self._janitor:
+            self._janitor.release()
+            self._janitor.wait()
 
 
 def run_command(arguments: list[str]) -> int:
@@ -58,4 +78,5 @@ def run_command(arguments: list[str]) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     host = _ProgramHost(single_run=arguments[:1] in (["run"], ["replay"]))
-    return _native.run_command_line([os.fsencode(word) for word in arguments], host)
+    with closing(host):
+        return _native.run_command_line([os.fsencode(word) for word in arguments], host)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import sys
 import threading
 from typing import Any
 
-from lowtide.determinism import run_context
+from lowtide.determinism import audit, run_context
 from lowtide.host import folder
 
 _ESCAPES = {
@@ -63,12 +62,7 @@ class Effects:
         self.escapes: dict[str, None] = {}
         self._descriptors = _open_descriptors()
         self._thread_count = len(os.listdir("/proc/self/task"))
-
-        def hear(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in _WATCHED and run_context.driver:
-                self._hear(event, arguments)
-
-        sys.addaudithook(hear)
+        audit.listen(_WATCHED, self._hear)
 
     def forbid_sharing(self, reason: str) -> None:
         self._unshareable = self._unshareable or reason
@@ -86,6 +80,8 @@ class Effects:
         return self._unshareable
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not run_context.driver:
+            return
         if event in _ESCAPES:
             self.forbid_sharing(_ESCAPES[event])
             if run_context.bundle:

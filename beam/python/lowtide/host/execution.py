@@ -22,9 +22,11 @@ from lowtide._text import printable
 from lowtide.determinism import run_context
 from lowtide.host import folder
 from lowtide.host.effects import Effects
+from lowtide.host.janitor import Janitor
 from lowtide.host.program import Program
 from lowtide.host.request import Answer, Request
 from lowtide.host.stacks import describe_call, describe_error
+from lowtide.host.waiting import PolledResult, Waiting
 from lowtide.host.watchdog import BlockedSites, Watchdog
 from lowtide.runner import Session, dofn_cache, translate
 
@@ -44,33 +46,25 @@ def flush_output() -> None:
             stream.flush()  # type: ignore[union-attr]
 
 
-def _leave_simulation() -> None:
-    """A process that the program forks must not run a copy of the simulation."""
-    if run_context.driver:
-        run_context.driver = run_context.bundle = None
-        random.seed()
-
-
 class Execution:
     def __init__(
         self,
         program: Program,
         request: Request,
-        folders: str,
+        janitor: Janitor,
         single_run: bool,
         blocked_sites: BlockedSites,
         take_over: TakeOver | None,
     ) -> None:
         self._program = program
         self._request = request
-        self._folders = folders
+        self._janitor = janitor
         self._single_run = single_run
         self._blocked_sites = blocked_sites
         self._take_over = take_over
-        self._folder = folder.RunFolder(folders)
+        self._folder = folder.RunFolder(janitor.folders)
         self._run: _native.Run | None = None
-        self._session: Session | None = None
-        self._early_sleep_us = 0
+        self._waiting = Waiting(self._finish, self._stop_program)
         self._last_failure: BaseException | None = None
 
     def run(self) -> NoReturn:
@@ -85,7 +79,7 @@ class Execution:
         run_context.reset(spec.seed, spec.start_us)
         folder.adapt_standard_library()
         atexit._clear()
-        os.register_at_fork(after_in_child=_leave_simulation)
+        os.register_at_fork(after_in_child=self._leave_simulation)
         self._pid = os.getpid()
         self._stand_guard()
         self._effects = Effects()
@@ -94,8 +88,9 @@ class Execution:
         run_context.on_failure = self._remember_failure
         run_context.on_blocked = self._explain_blocked_call
         run_context.on_restless = self._explain_sleeps
+        run_context.job_runs = self._waiting.job_runs
         run_context.driver = determinism.Actor(
-            self._now_us, self._sleep_us, lambda: self._program.name, "main"
+            self._waiting.now_us, self._waiting.sleep, lambda: self._program.name, "main"
         )
         determinism.switch(True)
 
@@ -106,16 +101,12 @@ class Execution:
             self._blocked_sites, self._abandon, self._request.trace_fd, self._exit
         )
 
-    def _now_us(self) -> int:
-        return (
-            self._session.now_us() if self._session else run_context.start_us + self._early_sleep_us
-        )
-
-    def _sleep_us(self, span_us: int) -> None:
-        if self._session:
-            self._session.sleep(span_us)
-        else:
-            self._early_sleep_us += span_us
+    def _leave_simulation(self) -> None:
+        """A process that the program forks must not run a copy of the simulation."""
+        if run_context.driver:
+            run_context.driver = run_context.bundle = None
+            random.seed()
+            self._janitor.release()
 
     def _run_pipeline(self, pipeline: Any, options: Any) -> Any:
         if run_context.bundle or os.getpid() != self._pid:
@@ -124,9 +115,11 @@ class Execution:
             self._conclude(None)  # The verdict stands, and the program might try again for ever.
         try:
             translated = translate(pipeline, options)
-            if self._session is None:
+            if self._waiting.session is None:
                 self._fork_if_sound(translated)
-            return (self._session or self._open_session()).run(translated)
+            session = self._waiting.session or self._open_session()
+            self._waiting.count_job()
+            return PolledResult(session.run(translated), self._waiting)
         except (_native.UnsupportedError, _native.InputError) as error:
             self._conclude(error)
 
@@ -141,7 +134,7 @@ class Execution:
             dofn_cache.fill(translated.stateless_dofns)
         if request := self._take_over(self._request, obstacle):
             self._request, run_context.seed, self._pid = request, request.spec.seed, os.getpid()
-            self._folder = folder.RunFolder(self._folders, template=self._folder)
+            self._folder = folder.RunFolder(self._janitor.folders, template=self._folder)
             self._stand_guard()
         run_context.driver = driver
 
@@ -152,10 +145,8 @@ class Execution:
         return self._run
 
     def _open_session(self) -> Session:
-        self._session = Session(self._open_run().simulation, start_us=run_context.start_us)
-        if self._early_sleep_us:
-            self._session.sleep(self._early_sleep_us)
-        return self._session
+        simulation = self._open_run().simulation
+        return self._waiting.begin(Session(simulation, start_us=run_context.start_us))
 
     def _remember_failure(self, error: BaseException) -> None:
         if self._request.wants_debugger:
@@ -171,6 +162,11 @@ class Execution:
             actor.tell_blocked(detail)
             return
         self._open_run().simulation.report("hang", self._program.name, "blocked-call", detail)
+        self._finish()
+
+    def _stop_program(self, verdict: str, cause: str, reason: str, frame: FrameType) -> NoReturn:
+        detail = describe_call(reason, frame)
+        self._open_run().simulation.report(verdict, self._program.name, cause, detail)
         self._finish()
 
     def _explain_sleeps(
@@ -207,7 +203,7 @@ class Execution:
             detail = printable(f"it called sys.exit({error.code!r})")
         elif isinstance(error, AssertionError):
             cause = "assertion-failed"
-        if self._session is None and verdict == "wrong":
+        if self._waiting.session is None and verdict == "wrong":
             raise _native.InputError(f"{self._program.path}: it ran no pipeline: {detail}")
         run = self._open_run()
         if not self._has_verdict():
@@ -223,17 +219,21 @@ class Execution:
         """What the interpreter would do as it exits, with a job that nobody waited for."""
         if self._run is None:
             raise _native.InputError(f"{self._program.path}: it ran no pipeline")
-        if self._session and not self._has_verdict():
-            self._session.close()
+        if self._waiting.session and not self._has_verdict():
+            self._waiting.session.close()
         if threading.active_count() > 1:
             threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
+
+    def _flush_files(self) -> None:
         for file in gc.get_objects() if self._effects.wrote_files else ():
             if issubclass(type(file), (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
                 with suppress(OSError, ValueError):
                     file.flush()
 
     def _finish(self) -> NoReturn:
+        if not run_context.bundle:
+            self._flush_files()
         run = self._open_run()
         for escape in self._effects.escapes:
             run.simulation.note(f"{escape}, which the seed does not control")
@@ -258,19 +258,11 @@ class Execution:
 
     def _answer(self, kind: Answer, content: bytes) -> NoReturn:
         run_context.driver = None
-        if self._keeps_folder():
-            kept = self._folder.path
-            print(
-                f"lowtide: {{run_dir}} is {kept}/run; tempfile's is {kept}/tmp", file=sys.__stderr__
-            )
         flush_output()
         self._request.answer(kind, content)
         self._exit()
 
-    def _keeps_folder(self) -> bool:
-        return self._single_run and self._folder.holds_files()
-
     def _exit(self) -> NoReturn:
-        if not self._keeps_folder():
-            self._folder.remove()
+        if not self._single_run:  # The janitor would, but only at the end of a long sweep.
+            folder.remove(self._folder.path)
         os._exit(0)

@@ -12,6 +12,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from typing import Any
 
 DESCRIPTOR = 200
@@ -30,7 +31,7 @@ def _point_at(path: str) -> None:
 class RunFolder:
     def __init__(self, parent: str, template: RunFolder | None = None) -> None:
         self.path = os.path.join(parent, str(os.getpid()))
-        shutil.rmtree(self.path, ignore_errors=True)  # Left by a crashed run of the same number.
+        remove(self.path)  # Left by a crashed run of the same number.
         if template:
             shutil.copytree(template.path, self.path, symlinks=True)
         else:
@@ -38,11 +39,19 @@ class RunFolder:
             os.mkdir(os.path.join(self.path, "tmp"))
         _point_at(self.path)
 
-    def holds_files(self) -> bool:
-        return any(files for _, _, files in os.walk(self.path))
 
-    def remove(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+def holds_files(path: str) -> bool:
+    return any(files for _, _, files in os.walk(path))
+
+
+def remove(path: str) -> None:
+    """Also the folders in it that the program has made read-only."""
+    for parent, names, _ in os.walk(path):
+        for inner in (os.path.join(parent, name) for name in names):
+            if not os.path.islink(inner):
+                with suppress(OSError):
+                    os.chmod(inner, 0o700)
+    shutil.rmtree(path, ignore_errors=True)
 
 
 def adapt_standard_library() -> None:

@@ -2,28 +2,40 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import os
-import shutil
 import signal
 import socket
 import sys
-import tempfile
 import traceback
-from contextlib import suppress
 
 from lowtide.host.execution import Execution, flush_output
+from lowtide.host.janitor import Janitor
 from lowtide.host.program import Program
 from lowtide.host.request import Request
 from lowtide.host.watchdog import BlockedSites
 
+_PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl
+
+
+def _fork_run() -> bool:
+    """True in the child. It dies with its server, even in a call that never returns to Python."""
+    if os.fork() != 0:
+        return False
+    _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    return True
+
 
 class _Server:
-    def __init__(self, requests: socket.socket, program: Program, single_run: bool) -> None:
+    def __init__(
+        self, requests: socket.socket, program: Program, single_run: bool, janitor: Janitor
+    ) -> None:
         self._requests = requests
         self._program = program
         self._single_run = single_run
-        self._folders = tempfile.mkdtemp(prefix="lowtide-")
+        self._janitor = janitor
         self._blocked_sites = BlockedSites()
         self._turn_fd = -1
         self._console = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
@@ -31,15 +43,10 @@ class _Server:
     def serve(self) -> None:
         request = self._fork_for_each_request(offer_first=not self._single_run)
         if request is None:
-            if self._single_run:
-                with suppress(OSError):
-                    os.rmdir(self._folders)
-            else:
-                shutil.rmtree(self._folders, ignore_errors=True)
             return
         take_over = self._take_over if self._turn_fd >= 0 else None
         Execution(
-            self._program, request, self._folders, self._single_run, self._blocked_sites, take_over
+            self._program, request, self._janitor, self._single_run, self._blocked_sites, take_over
         ).run()
 
     def _fork_for_each_request(self, offer_first: bool) -> Request | None:
@@ -51,7 +58,7 @@ class _Server:
         on_child = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         while request := Request.receive(self._requests):
             waiting_fd, turn_fd = os.pipe() if offer_first else (-1, -1)
-            if os.fork() == 0:
+            if _fork_run():
                 signal.signal(signal.SIGCHLD, on_child)
                 self._give_up_turn()
                 self._turn_fd = turn_fd
@@ -81,7 +88,7 @@ class _Server:
             return None
         flush_output()
         gc.freeze()
-        if os.fork() == 0:
+        if _fork_run():
             self._give_up_turn()
             return first
         first.close()
@@ -102,7 +109,7 @@ def _detach(single_run: bool) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)
 
 
-def start_server(program: Program, single_run: bool, others: list[int]) -> int:
+def start_server(program: Program, single_run: bool, janitor: Janitor, others: list[int]) -> int:
     """Returns the socket for requests. `others` are the sockets of the servers started earlier."""
     ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     flush_output()
@@ -113,7 +120,7 @@ def start_server(program: Program, single_run: bool, others: list[int]) -> int:
         for descriptor in (ours.detach(), *others):
             os.close(descriptor)
         _detach(single_run)
-        _Server(theirs, program, single_run).serve()
+        _Server(theirs, program, single_run, janitor).serve()
     except BaseException:
         traceback.print_exc()
     finally:

@@ -23,7 +23,7 @@ from types import FrameType
 
 from lowtide._native import InputError
 from lowtide.determinism import run_context
-from lowtide.determinism.actors import package_of
+from lowtide.determinism.callers import package_of
 
 _TICK_SECONDS = 0.25
 _IDLE_SHARE = 0.01

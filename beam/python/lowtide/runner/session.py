@@ -3,6 +3,7 @@
 from apache_beam.options.value_provider import RuntimeValueProvider
 
 from lowtide._native import Simulation
+from lowtide.determinism import run_context
 from lowtide.runner.program import Program
 from lowtide.runner.result import LowtideResult
 
@@ -19,11 +20,21 @@ class Session:
     def run(self, program: Program) -> LowtideResult:
         """Starts a job, once the one before it has ended. A bounded job also runs to its end."""
         self.close()
+        run_context.stages_with_handles.clear()
         RuntimeValueProvider.set_runtime_options({})
         self._result = LowtideResult(self._simulation, program, lambda: self._idle_us)
         if program.bounded:
             self._result.advance()
         return self._result
+
+    @property
+    def running(self) -> bool:
+        return self._result is not None and self._result.running
+
+    @property
+    def failed(self) -> bool:
+        """Whether the last job has ended, and the run's verdict is other than ok."""
+        return not self.running and self._simulation.verdict() != "ok"
 
     def now_us(self) -> int:
         return self._start_us + self._simulation.elapsed_us() + self._idle_us
@@ -33,7 +44,7 @@ class Session:
         wake_us = self.now_us() + span_us
         if self._result is not None:
             self._result.advance(span_us)
-        if self._result is None or not self._result.running:
+        if not self.running:
             self._idle_us += max(0, wake_us - self.now_us())
 
     def close(self) -> None:
