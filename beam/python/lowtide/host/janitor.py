@@ -41,6 +41,7 @@ class Janitor:
 
     def wait(self) -> None:
         select.select([self._done_fd], [], [], _LONGEST_WAIT_SECONDS)
+        os.close(self._done_fd)
 
     def _clear(self, keeps_output: bool) -> None:
         for name in sorted(os.listdir(self.folders)):
