@@ -49,6 +49,7 @@ void StateDraft::apply(Shard& shard) {
     auto& [key, edit] = *entry;
     shard.write_state(partition_, key, edit.cleared, std::move(edit.appended));
   }
+  for (const Bytes& cell : expired_) shard.expire_state(partition_, cell);
 }
 
 TimerDraft::TimerDraft(Partition& partition, bool fires)
@@ -71,7 +72,7 @@ void TimerDraft::set(Timer&& timer) {
 
 void TimerDraft::clear(const Cell& cell) { add({encode(cell), nullptr}); }
 
-std::optional<Timer> TimerDraft::fire(TimeDomain domain, Timestamp horizon) {
+std::optional<Timer> TimerDraft::fire(TimeDomain domain, Timestamp horizon, Timestamp now) {
   auto& [committed, drafted] = queue(domain);
   const auto end = partition_.queue(domain).cend();
   while (committed != end && last_edit_.contains(committed->second->first)) ++committed;
@@ -87,6 +88,7 @@ std::optional<Timer> TimerDraft::fire(TimeDomain domain, Timestamp horizon) {
   std::optional<Timer> timer = committed_due <= drafted_due
                                    ? committed->second->second.timer
                                    : *edits_[drafted.begin()->second].timer;
+  if (timer->never_early && due_time(*timer) > now) return std::nullopt;
   add({encode(timer->cell), nullptr, event::TimerEnd::kFired});
   return timer;
 }

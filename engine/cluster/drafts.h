@@ -12,6 +12,7 @@ class StateDraft {
   Bytes read(const Cell& cell);
   void append(const Cell& cell, std::string_view bytes);
   void clear(const Cell& cell);
+  void expire(const Cell& cell) { expired_.push_back(encoded(cell)); }
 
   /// Of the writes; 0 if there are none.
   std::uint64_t digest() const;
@@ -31,6 +32,7 @@ class StateDraft {
   Partition& partition_;
   Edits edits_;
   std::vector<Edits::value_type*> order_;
+  std::vector<Bytes> expired_;
   Bytes last_cell_;
 };
 
@@ -41,8 +43,9 @@ class TimerDraft {
 
   void set(Timer&& timer);
   void clear(const Cell& cell);
-  /// Ends and returns the domain's earliest timer, if its `due_time` is within the horizon.
-  std::optional<Timer> fire(TimeDomain domain, Timestamp horizon);
+  /// Ends and returns the domain's earliest timer, if its `due_time` is within the horizon, and
+  /// within `now` if it is never early.
+  std::optional<Timer> fire(TimeDomain domain, Timestamp horizon, Timestamp now);
   void apply(Shard& shard);
 
  private:

@@ -20,6 +20,7 @@ void best_effort(const Call& call) {
 
 void Executor::run(Shard& shard, Partition& partition, const Task& task,
                    const RunningBundle::Sleeper& sleeper) {
+  LOWTIDE_CHECK(!partition.running && !shard.lost && partition.place.shard == shard.id());
   const Node node = holdings_.node;
   const StageId stage = partition.place.stage;
   const std::uint32_t entity = holdings_.job.graph().choice_entity(stage);

@@ -13,14 +13,20 @@
 #include <set>
 
 #include "lowtide/engine/cluster/protocol.h"
+#include "lowtide/engine/seam/check.h"
 
 namespace lowtide::cluster {
 
 class HoldSet {
  public:
-  void add(Timestamp hold) { ++counts_[hold]; }
+  void add(Timestamp hold) {
+    LOWTIDE_CHECK(hold == as_hold(hold));
+    ++counts_[hold];
+  }
   void remove(Timestamp hold) {
-    if (const auto entry = counts_.find(hold); --entry->second == 0) counts_.erase(entry);
+    const auto entry = counts_.find(hold);
+    LOWTIDE_CHECK(entry != counts_.end());
+    if (--entry->second == 0) counts_.erase(entry);
   }
   Timestamp earliest() const { return counts_.empty() ? kPlusInfinity : counts_.begin()->first; }
 
@@ -51,7 +57,7 @@ struct Blocked {
   std::list<Elements> elements;
 };
 
-/// What one bundle is to work on. A retry repeats it.
+/// What one bundle is to work on. A retry starts from it.
 struct Task {
   enum class Kind : std::uint8_t { kElements, kTimers, kSplit };
   Kind kind = Kind::kElements;

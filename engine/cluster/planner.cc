@@ -139,7 +139,7 @@ void Planner::tell_wait(Partition& partition, bool back_pressure) {
 // Event timers that are due come first, since the watermark says that their time is over. Elements
 // take turns with everything else, so that neither can starve the other.
 Task Planner::plan(Partition& partition) {
-  if (partition.retry) return *partition.retry;
+  if (partition.retry) return plan_retry(partition);
   const View& view = holdings_.view;
   const WorkId split = view.due_split(partition);
   const bool other_work = split != kNoWork || view.timer_due(partition, TimeDomain::kProcessing);
@@ -177,6 +177,22 @@ Task Planner::plan_elements(Partition& partition) {
     ++task.size;
   }
   if (records > 1) task.order = runtime.choose(kElementOrderSite, entity, 8);
+  return task;
+}
+
+Task Planner::plan_retry(const Partition& partition) {
+  Task task = partition.retry.value_or(Task{});
+  const Graph& graph = holdings_.job.graph();
+  const StageId stage = partition.place.stage;
+  if (task.kind != Task::Kind::kElements || !graph.stage(stage).vary_retries) return task;
+  Runtime& runtime = holdings_.node.runtime;
+  const std::uint32_t entity = graph.choice_entity(stage);
+  if (const std::uint32_t most = task.size > 1 ? runtime.choose(kBundleSizeSite, entity, 4) : 0) {
+    task.size = std::min(task.size, most);
+  }
+  if (task.size > 1 || partition.ready.front().batch.records > 1) {
+    task.order = runtime.choose(kElementOrderSite, entity, 8);
+  }
   return task;
 }
 

@@ -25,6 +25,7 @@ class Planner {
   void tell_wait(Partition& partition, bool back_pressure);
   void set_alarm(Partition& partition, Micros alarm_us);
   Task plan_elements(Partition& partition);
+  Task plan_retry(const Partition& partition);
 
   Holdings& holdings_;
   std::set<std::pair<Micros, Place>> alarms_;

@@ -38,6 +38,7 @@ RunningBundle::RunningBundle(const Job& job, Node node, View& view, Shard& shard
       timers_(partition, task.kind == Task::Kind::kTimers),
       summary_{partition.place, shard.epoch()} {
   if (task.kind == Task::Kind::kElements) {
+    LOWTIDE_CHECK(task.size > 0 && task.size <= partition.ready.size());
     auto elements = partition.ready.begin();
     records_.reserve(std::min<std::uint64_t>(partition.ready_records, kBatchRecords));
     restriction_hold_ = elements->batch.hold;
@@ -60,8 +61,9 @@ RunningBundle::RunningBundle(const Job& job, Node node, View& view, Shard& shard
 
 std::optional<Timer> RunningBundle::next_timer() {
   if (task_.kind != Task::Kind::kTimers || fired_ == task_.size) return std::nullopt;
-  std::optional<Timer> timer = timers_.fire(TimeDomain::kEvent, input_watermark_);
-  if (!timer) timer = timers_.fire(TimeDomain::kProcessing, processing_horizon_);
+  std::optional<Timer> timer = timers_.fire(TimeDomain::kEvent, input_watermark_, input_watermark_);
+  if (!timer)
+    timer = timers_.fire(TimeDomain::kProcessing, processing_horizon_, now_us() / kMillisecond);
   if (timer) ++fired_;
   return timer;
 }

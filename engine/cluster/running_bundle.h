@@ -39,6 +39,7 @@ class RunningBundle final : public Bundle {
     state_.append(cell, bytes);
   }
   void clear_state(const Cell& cell) override { state_.clear(cell); }
+  void expire_state(const Cell& cell) override { state_.expire(cell); }
   void set_timer(Timer timer) override { timers_.set(std::move(timer)); }
   void clear_timer(const Cell& cell) override { timers_.clear(cell); }
   std::vector<Record> side_input(std::uint32_t index, const Window& side_window) override;

@@ -126,6 +126,7 @@ Partition* Shard::find(StageId stage) {
 }
 
 bool Shard::commit() {
+  LOWTIDE_CHECK(work_count_ >= stored_work_count_);
   if (work_count_ != stored_work_count_) {
     journal_.put(row_key(RowKind::kCounter), number_blob(work_count_));
     stored_work_count_ = work_count_;
@@ -144,6 +145,8 @@ bool Shard::commit() {
 }
 
 Elements Shard::open_elements(Batch batch, WorkId message) {
+  LOWTIDE_CHECK(batch.to.shard == id_);
+  LOWTIDE_CHECK(batch.cargo == Cargo::kElements && batch.records > 0);
   const WorkId id = next_id();
   at(batch.to.stage).input_holds.add(batch.hold);
   journal_.put(batch_key(RowKind::kElements, id, batch), batch.data);
@@ -152,12 +155,15 @@ Elements Shard::open_elements(Batch batch, WorkId message) {
 }
 
 void Shard::take_elements(Partition& partition) {
+  LOWTIDE_CHECK(!partition.ready.empty());
   const Elements& elements = partition.ready.front();
+  LOWTIDE_CHECK(partition.ready_records >= elements.batch.records);
   journal_.erase(batch_key(RowKind::kElements, elements.id, elements.batch));
   note(event::ElementsTaken{elements.id});
   partition.input_holds.remove(elements.batch.hold);
   partition.ready_records -= elements.batch.records;
   partition.ready.pop_front();
+  LOWTIDE_CHECK(partition.ready.empty() == (partition.ready_records == 0));
 }
 
 void Shard::store_side_input(Batch batch, WorkId message) {
@@ -175,12 +181,15 @@ Shard::Outbox::iterator Shard::open_message(Batch&& batch) {
 }
 
 Shard::Outbox::iterator Shard::index_message(WorkId id, Batch&& batch) {
+  LOWTIDE_CHECK(batch.from.shard == id_ && batch.to.shard < shards_);
   Partition& partition = at(batch.from.stage);
   partition.output_holds.add(batch.hold);
   ++partition.unacked_batches;
   partition.unacked_records += batch.records;
   const std::pair key{batch.to.shard, id};
-  return outbox_.emplace(key, Outgoing{std::move(batch)}).first;
+  const auto [message, fresh] = outbox_.emplace(key, Outgoing{std::move(batch)});
+  LOWTIDE_CHECK(fresh);
+  return message;
 }
 
 void Shard::close_message(Outbox::iterator message) {
@@ -188,6 +197,7 @@ void Shard::close_message(Outbox::iterator message) {
   journal_.erase(batch_key(RowKind::kMessage, message->first.second, batch));
   Partition& partition = at(batch.from.stage);
   partition.output_holds.remove(batch.hold);
+  LOWTIDE_CHECK(partition.unacked_batches > 0 && partition.unacked_records >= batch.records);
   --partition.unacked_batches;
   partition.unacked_records -= batch.records;
   outbox_.erase(message);
@@ -213,7 +223,9 @@ void Shard::set_timer(Partition& partition, Bytes&& cell, Timer&& timer) {
 }
 
 void Shard::index_timer(Partition& partition, Bytes&& cell, WorkId id, Timer&& timer) {
-  auto& entry = *partition.timers.try_emplace(std::move(cell), id, std::move(timer)).first;
+  const auto [found, fresh] = partition.timers.try_emplace(std::move(cell), id, std::move(timer));
+  LOWTIDE_CHECK(fresh);
+  auto& entry = *found;
   const Timer& kept = entry.second.timer;
   partition.output_holds.add(as_hold(kept.hold));
   partition.queue(kept.domain).emplace(std::pair{due_time(kept), id}, &entry);
@@ -228,6 +240,8 @@ void Shard::end_timer(Partition& partition, const Bytes& cell, event::TimerEnd e
   partition.output_holds.remove(as_hold(timer.hold));
   partition.queue(timer.domain).erase({due_time(timer), id});
   partition.timers.erase(found);
+  LOWTIDE_CHECK(partition.timers.size() ==
+                partition.event_timers.size() + partition.processing_timers.size());
 }
 
 void Shard::open_split(Partition& partition, Split&& split, WorkId message) {
@@ -246,10 +260,12 @@ void Shard::index_split(Partition& partition, WorkId id, Split&& split) {
   partition.split_queue.emplace(split.resume_us, id);
   if (!split.truncated) partition.untruncated_splits.insert(id);
   partition.splits.emplace(id, std::move(split));
+  LOWTIDE_CHECK(partition.splits.size() == partition.split_queue.size());
 }
 
 void Shard::close_split(Partition& partition, WorkId id, event::SplitEnd end) {
   const auto closed = partition.splits.extract(id);
+  LOWTIDE_CHECK(!closed.empty());
   const Split& split = closed.mapped();
   journal_.erase(work_key(RowKind::kSplit, partition.place.stage, id));
   note(event::SplitEnded{id, end});
@@ -280,6 +296,15 @@ void Shard::write_state(Partition& partition, const Bytes& cell, bool clear, Byt
     note(event::StateChanged{partition.place, Bytes(in.bytes()), in.window(),
                              std::string(in.bytes()), empty});
   }
+}
+
+void Shard::expire_state(Partition& partition, const Bytes& cell) {
+  const auto entry = partition.state.find(cell);
+  if (entry == partition.state.end()) return;
+  for (std::uint32_t chunk = 0; chunk < entry->second.chunks; ++chunk) {
+    journal_.erase(chunk_key(partition.place.stage, cell, chunk));
+  }
+  partition.state.erase(entry);
 }
 
 }  // namespace lowtide::cluster

@@ -72,6 +72,7 @@ class Shard {
 
   /// `cell` is encoded.
   void write_state(Partition& partition, const Bytes& cell, bool clear, Bytes&& appended);
+  void expire_state(Partition& partition, const Bytes& cell);
 
   // The worker's own bookkeeping.
   std::deque<Admission> admissions;

@@ -117,6 +117,7 @@ void Shuffle::admit() {
          admissions.pop_front()) {
       Shard::Admission& admission = admissions.front();
       Partition& partition = shard->at(admission.stage);
+      LOWTIDE_CHECK(partition.unadmitted_batches > 0);
       --partition.unadmitted_batches;
       if (admission.elements) partition.arrived.push_back(std::move(*admission.elements));
       partition.withheld[admission.receipt.id] = {admission.sender, admission.receipt};

@@ -10,8 +10,10 @@ Timestamp View::timer_horizon(StageId stage, TimeDomain domain) const {
 
 bool View::timer_due(Partition& partition, TimeDomain domain) const {
   const Partition::TimerQueue& queue = partition.queue(domain);
-  return !queue.empty() &&
-         queue.begin()->first.first <= timer_horizon(partition.place.stage, domain);
+  if (queue.empty()) return false;
+  const auto& [place_in_queue, entry] = *queue.begin();
+  if (place_in_queue.first > timer_horizon(partition.place.stage, domain)) return false;
+  return !entry->second.timer.never_early || place_in_queue.first <= processing_us() / kMillisecond;
 }
 
 bool View::discards_timers(const Partition& partition) const {

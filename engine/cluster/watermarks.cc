@@ -1,5 +1,7 @@
 #include "lowtide/engine/cluster/watermarks.h"
 
+#include "lowtide/engine/seam/check.h"
+
 namespace lowtide::cluster {
 namespace {
 
@@ -33,6 +35,7 @@ void Watermarks::restore(const StageWatermarks& stored) {
 
 void Watermarks::take(const ShardReport& report) {
   ShardState& shard = shards_[report.shard];
+  LOWTIDE_CHECK(report.epoch != 0 && report.epoch >= shard.epoch);
   if (report.complete) {
     auto left_out = shard.stages;
     for (const PlaceReport& place : report.places) left_out.erase(place.place.stage);
@@ -53,6 +56,7 @@ void Watermarks::set(const PlaceReport& report, Epoch epoch, bool always_tell) {
     shard.stages.insert(stage);
   }
   if (entry->busy != report.busy) {
+    LOWTIDE_CHECK(report.busy || (shard.busy_places > 0 && busy_places_ > 0));
     shard.busy_places = report.busy ? shard.busy_places + 1 : shard.busy_places - 1;
     busy_places_ = report.busy ? busy_places_ + 1 : busy_places_ - 1;
   }
@@ -80,6 +84,10 @@ event::WatermarkMoved Watermarks::input_bound(StageId stage) const {
   }
   for (const PlaceReport& report : places(stage)) {
     lower(bound, report.input_hold, event::Limit::kShard, report.place.shard);
+  }
+  if (job_.options().mode == Mode::kBatch && job_.graph().stage(stage).whole_input_in_batch &&
+      bound.value < kPlusInfinity) {
+    bound.value = kMinusInfinity;
   }
   return bound;
 }
@@ -111,8 +119,10 @@ std::vector<StageId> Watermarks::advance(Journal& journal) {
     StageWatermarks& watermarks = stages_[stage].watermarks;
     const bool input_moved = raise(watermarks.input, input_bound(stage));
     const bool output_moved = raise(watermarks.output, output_bound(stage));
+    LOWTIDE_CHECK(watermarks.output <= watermarks.input);
     if (input_moved || output_moved) moved.push_back(stage);
     if (!output_moved) continue;
+    LOWTIDE_CHECK(unfinished_stages_ > 0);
     if (finished(stage)) --unfinished_stages_;
     for (const Graph::Reader& reader : job_.graph().readers(stage)) {
       if (!reader.side_index) stale_.insert(reader.stage);

@@ -48,6 +48,7 @@ Bytes encode(const Timer& timer) {
   out.cell(timer.cell.key, timer.cell.window, timer.cell.name);
   out.numbers(static_cast<std::uint64_t>(timer.domain), timer.time, timer.inclusive, timer.hold);
   out.bytes(timer.payload).bytes(timer.readable_key);
+  if (timer.never_early) out.number(1);
   return bytes;
 }
 
@@ -59,7 +60,8 @@ Timer decode_timer(std::string_view bytes) {
           in.number() != 0,
           in.integer(),
           Bytes(in.bytes()),
-          std::string(in.bytes())};
+          std::string(in.bytes()),
+          !in.done()};
 }
 
 Bytes encode(const Cell& cell) {

@@ -140,6 +140,7 @@ class Worker {
     const auto shard = Shard::load(node, job.graph(), id, job.options().shard_count(), epoch);
     view_.now_us = runtime_.now_us();
     if (!shard) return;
+    LOWTIDE_CHECK(!holdings_.shards.contains(id));
     node.emit(event::ShardLoaded{id, epoch});
     if (epoch > 1 && !shard->partitions().empty()) node.reach(RarePath::kShardRecoveredWithWork);
     if (view_.draining) node.reach(RarePath::kShardLoadedInDrain);

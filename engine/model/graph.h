@@ -30,6 +30,10 @@ struct Stage {
   /// the shard that made it.
   bool spread = false;
   ProcessorFactory make_processor{};
+  /// Whether, in batch mode, its input watermark moves only to +inf, so that nothing is late.
+  bool whole_input_in_batch = false;
+  /// Whether the retry of a bundle may take fewer of its records, and in another order.
+  bool vary_retries = false;
 
   bool keyed() const {
     return info.kind == StageKind::kStateful || info.kind == StageKind::kGrouping;

@@ -29,6 +29,7 @@ struct Timer {
   Timestamp hold = kPlusInfinity;  ///< Its output timestamp.
   Bytes payload{};                 ///< Handed back when it fires.
   std::string readable_key{};      ///< For reports, where the key's bytes are not readable.
+  bool never_early = false;        ///< It waits for the clock even under EndTimers::kFire.
 };
 
 /// A place in a test script. Its residual runs once nothing else can, lowest turn first.
@@ -94,6 +95,9 @@ class Bundle {
   virtual Bytes read_state(const Cell& cell) = 0;
   virtual void append_state(const Cell& cell, std::string_view bytes) = 0;
   virtual void clear_state(const Cell& cell) = 0;
+  /// Clears the cell as the bundle commits, after all its other writes. That is not the user's
+  /// doing, so there is no StateChanged, and what the cell held still counts as never cleared.
+  virtual void expire_state(const Cell& cell) { clear_state(cell); }
   /// Replaces any timer of the same cell.
   virtual void set_timer(Timer timer) = 0;
   virtual void clear_timer(const Cell& cell) = 0;

@@ -1,17 +1,9 @@
 #include "lowtide/engine/sources/splittable.h"
 
-#include <array>
-
 #include "lowtide/engine/model/codec.h"
 
 namespace lowtide {
 namespace {
-
-constexpr ChoiceSite kCheckpointSite("checkpoint");
-constexpr ChoiceSite kDynamicSplitSite("dynamic-split");
-constexpr std::array<std::int64_t, 6> kClaimsBeforeCheckpoint = {kNoEnd, 1, 2, 3, 10, 100};
-/// A dynamic split keeps one, two or three of this many parts.
-constexpr std::uint32_t kSplitParts = 4;
 
 /// A residual's record is its element, with the restriction put before the value.
 Record with_restriction(const Record& element, const Restriction& restriction) {
@@ -62,7 +54,7 @@ class SplittableProcessor final : public Processor {
   void split_if_chosen(Bundle& bundle, const Record& element, Restriction& restriction) {
     const std::int64_t size = restriction.to - restriction.from;
     if (restriction.to == kNoEnd || size < 2 || !reader_->divisible(restriction)) return;
-    const std::uint32_t parts = bundle.choose(kDynamicSplitSite, kSplitParts);
+    const std::uint32_t parts = choose_split(bundle);
     if (parts == 0) return;
     Restriction tail = restriction;
     tail.from += std::max<std::int64_t>(1, size / kSplitParts * parts);
@@ -72,8 +64,7 @@ class SplittableProcessor final : public Processor {
   }
 
   void read(Bundle& bundle, const Record& element, Restriction restriction) {
-    const std::int64_t chosen =
-        kClaimsBeforeCheckpoint.at(bundle.choose(kCheckpointSite, kClaimsBeforeCheckpoint.size()));
+    const std::int64_t chosen = choose_checkpoint(bundle);
     const std::int64_t began_at = restriction.from;
     Tracker tracker(bundle, element, std::move(restriction),
                     std::min(chosen, reader_->claims_per_bundle()));
@@ -112,8 +103,7 @@ Tracker::Tracker(Bundle& bundle, const Record& element, Restriction restriction,
     : bundle_(bundle),
       element_(element),
       rest_(std::move(restriction)),
-      most_claims_(most_claims),
-      began_in_drain_(bundle.draining()) {}
+      rule_{most_claims, bundle.draining()} {}
 
 bool Tracker::claim(std::int64_t offset) {
   if (offset < rest_.from) {
@@ -121,7 +111,7 @@ bool Tracker::claim(std::int64_t offset) {
   }
   rest_.from = std::min(offset, rest_.to);
   if (rest_.from == rest_.to) return false;
-  checkpointed_ = claims_ >= most_claims_ || bundle_.draining() != began_in_drain_;
+  checkpointed_ = rule_.due(bundle_, claims_);
   if (checkpointed_) return false;
   ++claims_;
   ++rest_.from;

@@ -4,7 +4,7 @@
 // committed bundle, unless a drain truncates it away.
 #pragma once
 
-#include "lowtide/engine/model/processor.h"
+#include "lowtide/engine/sources/split_policy.h"
 
 namespace lowtide {
 
@@ -54,8 +54,7 @@ class Tracker {
   Bundle& bundle_;
   const Record& element_;
   Restriction rest_;
-  std::int64_t most_claims_;
-  bool began_in_drain_;
+  CheckpointRule rule_;
   std::int64_t claims_ = 0;
   bool checkpointed_ = false;
   Timestamp watermark_ = kMinusInfinity;

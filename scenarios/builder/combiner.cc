@@ -3,12 +3,11 @@
 #include <charconv>
 #include <map>
 
+#include "lowtide/engine/windowing/lifting.h"
 #include "lowtide/replay/text/values.h"
 
 namespace lowtide::scenarios {
 namespace {
-
-constexpr ChoiceSite kLiftingSite("combiner-lifting");
 
 Combiner of_numbers(std::int64_t (*operation)(std::int64_t, std::int64_t), Bytes empty) {
   return {[](std::string_view value) { return std::to_string(to_number(value)); },
@@ -23,9 +22,7 @@ class Lifter final : public Processor {
  public:
   Lifter(Combiner combiner, const WindowingStrategy& windowing)
       : combiner_(std::move(combiner)),
-        // Under any other trigger, or with late panes, the number of records decides what fires.
-        may_merge_(windowing.trigger.kind == Trigger::Kind::kDefault &&
-                   windowing.allowed_lateness_ms == 0),
+        may_merge_(may_precombine(windowing, /*keeps_timestamps=*/true)),
         keep_latest_(windowing.output_time == OutputTime::kLatest) {}
 
   void process(Bundle& bundle) override {
