@@ -37,9 +37,13 @@ function(lowtide_header_part name folder)
   lowtide_expose(lowtide_${name} INTERFACE ${folder})
 endfunction()
 
-# A library of every source under the current folder, but for paths that match EXCLUDE.
+# A library of every source under the current folder, but for paths that match EXCLUDE. FOLDER
+# is its path from the root, if that is not its name.
 function(lowtide_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 part "" "EXCLUDE" "")
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "EXCLUDE;FOLDER" "")
+  if(NOT part_FOLDER)
+    set(part_FOLDER ${name})
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
   if(part_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX "${part_EXCLUDE}")
@@ -50,7 +54,7 @@ function(lowtide_part name)
   endif()
   add_library(lowtide_${name} STATIC ${sources})
   lowtide_name(lowtide_${name} ${name})
-  lowtide_expose(lowtide_${name} PUBLIC ${name})
+  lowtide_expose(lowtide_${name} PUBLIC ${part_FOLDER})
   lowtide_warnings(lowtide_${name})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT name STREQUAL "tools")
     # In a unity build g++ spends its allowance for inlining early, and then calls even accessors.

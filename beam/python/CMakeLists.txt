@@ -7,7 +7,7 @@ find_package(fmt REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 lowtide_warnings(_native)
-target_link_libraries(_native PRIVATE lowtide::tools fmt::fmt ${XXHASH_LIBRARY})
+target_link_libraries(_native PRIVATE lowtide::beam lowtide::tools fmt::fmt ${XXHASH_LIBRARY})
 
 install(TARGETS _native LIBRARY DESTINATION lowtide COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/scenarios/catalogue" DESTINATION lowtide COMPONENT python EXCLUDE_FROM_ALL)

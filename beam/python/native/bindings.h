@@ -10,8 +10,10 @@
 namespace lowtide::python {
 
 void bind_simulation(nanobind::module_& module);
-/// What the Beam runner needs of the engine: graphs and bundles.
-void bind_engine(nanobind::module_& module);
+/// The Beam model: a pipeline, a job of it, and a bundle of that.
+void bind_pipeline(nanobind::module_& module);
+void bind_job(nanobind::module_& module);
+void bind_bundle(nanobind::module_& module);
 /// A run's spec, its life and its outcome.
 void bind_run(nanobind::module_& module);
 /// The `lowtide` command, with a frontend for Beam programs.

@@ -3,71 +3,129 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
+#include "bindings.h"
 #include "engine_values.h"
+#include "lowtide/beam/model/state_kinds.h"
+#include "lowtide/engine/windowing/pane_values.h"
 
 namespace lowtide::python {
 namespace {
 
 using namespace nb::literals;
+/// Whether a restriction is bounded, and its length.
+using Facts = std::pair<std::optional<bool>, std::optional<double>>;
+
+std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 /// From (key, window, name).
 Cell cell_from(nb::handle cell) {
   return {bytes_from(cell[0]), window_from(cell[1]), nb::cast<std::string>(cell[2])};
 }
 
+/// From (key, window, family, tag).
+beam::UserTimer timer_from(nb::handle timer, Timestamp time = 0, Timestamp hold = 0) {
+  return {bytes_from(timer[0]),
+          window_from(timer[1]),
+          nb::cast<std::uint32_t>(timer[2]),
+          nb::cast<std::string>(timer[3]),
+          time,
+          hold};
+}
+
 void bind_records(nb::class_<BundleHandle>& bundle) {
   bundle.def("records", [](BundleHandle& self) { return to_python(self->records()); })
+      .def("groups_only_iterable", [](BundleHandle& self) { return self->groups_only_iterable(); })
+      .def("merge_calls",
+           [](BundleHandle& self, std::uint32_t count) { return self->merge_calls(count); })
+      .def("side_input",
+           [](BundleHandle& self, std::uint32_t index, nb::handle window) {
+             return to_python(self->side_input(index, window_from(window)));
+           })
       .def("emit",
            [](BundleHandle& self, std::uint32_t output, const nb::list& records) {
              for (const nb::handle record : records) self->emit(output, record_from(record));
            })
-      .def("publish",
-           [](BundleHandle& self, nb::handle key, nb::handle value) {
-             self->publish({.key = bytes_from(key), .value = bytes_from(value)});
+      .def("publish_metrics",
+           [](BundleHandle& self, nb::handle updates) {
+             self->publish_metrics(bytes_from(updates));
            })
-      .def("drop_expired",
-           [](BundleHandle& self, std::uint32_t records) {
-             self->note(event::RecordsDropped{self->place().stage,
-                                              event::DropReason::kWindowExpired, records});
-           })
-      .def("side_input", [](BundleHandle& self, std::uint32_t index, nb::handle window) {
-        return to_python(self->side_input(index, window_from(window)));
-      });
+      .def("assertion_ran",
+           [](BundleHandle& self, beam::StepId step) { self->assertion_ran(step); });
 }
 
 void bind_state(nb::class_<BundleHandle>& bundle) {
+  using beam::OrderedList;
   bundle
       .def("read_state",
            [](BundleHandle& self, nb::handle cell) {
-             return to_python(self->read_state(cell_from(cell)));
+             return to_python(self->keyed().read(cell_from(cell)));
            })
       .def("append_state",
            [](BundleHandle& self, nb::handle cell, const nb::bytes& bytes) {
-             self->append_state(cell_from(cell), {bytes.c_str(), bytes.size()});
+             self->keyed().append(cell_from(cell), view_of(bytes));
            })
       .def("clear_state",
-           [](BundleHandle& self, nb::handle cell) { self->clear_state(cell_from(cell)); });
+           [](BundleHandle& self, nb::handle cell) { self->keyed().clear(cell_from(cell)); })
+      .def("read_ordered",
+           [](BundleHandle& self, nb::handle cell, std::int64_t start, std::int64_t end) {
+             return to_python(OrderedList(self->keyed(), cell_from(cell)).read(start, end));
+           })
+      .def("add_ordered",
+           [](BundleHandle& self, nb::handle cell, std::int64_t sort_key, const nb::bytes& value) {
+             OrderedList(self->keyed(), cell_from(cell)).add(sort_key, view_of(value));
+           })
+      .def("clear_ordered",
+           [](BundleHandle& self, nb::handle cell, std::int64_t start, std::int64_t end) {
+             OrderedList(self->keyed(), cell_from(cell)).clear(start, end);
+           });
 }
 
 void bind_timers(nb::class_<BundleHandle>& bundle) {
   bundle
       .def("set_timer",
-           [](BundleHandle& self, nb::handle cell, bool event_time, Timestamp time, bool inclusive,
-              Timestamp hold, nb::handle payload, std::string readable_key) {
-             self->set_timer({cell_from(cell),
-                              event_time ? TimeDomain::kEvent : TimeDomain::kProcessing, time,
-                              inclusive, hold, bytes_from(payload), std::move(readable_key)});
+           [](BundleHandle& self, nb::handle timer, Timestamp time, Timestamp hold,
+              std::string readable_key) {
+             self->keyed().set_timer(timer_from(timer, time, hold), std::move(readable_key));
            })
-      .def("clear_timer",
-           [](BundleHandle& self, nb::handle cell) { self->clear_timer(cell_from(cell)); })
+      .def("clear_timer", [](BundleHandle& self,
+                             nb::handle timer) { self->keyed().clear_timer(timer_from(timer)); })
+      // The Python SDK asks for no other kind of callback.
       .def("next_timer", [](BundleHandle& self) -> nb::object {
-        const std::optional<Timer> timer = self->next_timer();
-        if (!timer) return nb::none();
-        return nb::make_tuple(to_python(timer->cell.key), to_python(timer->cell.window),
-                              to_python(timer->payload));
+        const std::optional<beam::Callback> callback = self->keyed().next_callback();
+        if (!callback) return nb::none();
+        const auto& timer = std::get<beam::UserTimer>(*callback);
+        return nb::make_tuple(
+            nb::make_tuple(to_python(timer.key), to_python(timer.window), timer.family, timer.tag),
+            timer.time);
       });
+}
+
+void bind_restriction(nb::class_<BundleHandle>& bundle) {
+  bundle
+      .def("must_truncate", [](BundleHandle& self) { return self->restriction().must_truncate(); })
+      .def("split_order",
+           [](BundleHandle& self, std::int64_t claims, const Facts& facts) {
+             const beam::SplitOrder order =
+                 self->restriction().order(claims, {facts.first, facts.second});
+             return std::pair(order.fraction, order.next_at_claims);
+           })
+      .def(
+          "defer",
+          [](BundleHandle& self, nb::handle record, Timestamp watermark,
+             std::optional<Micros> delay_us, std::string position, const Facts& facts, double size,
+             std::int64_t claims) {
+            self->restriction().defer({record_from(record),
+                                       watermark,
+                                       delay_us,
+                                       std::move(position),
+                                       {facts.first, facts.second},
+                                       size,
+                                       claims});
+          },
+          "record"_a, "watermark"_a, "delay_us"_a.none(), "position"_a, "facts"_a, "size"_a,
+          "claims"_a);
 }
 
 void bind_observations(nb::module_& module, nb::class_<BundleHandle>& bundle) {
@@ -88,42 +146,20 @@ void bind_observations(nb::module_& module, nb::class_<BundleHandle>& bundle) {
       });
 }
 
-void defer_residual(BundleHandle& self, nb::handle record, Timestamp watermark,
-                    SplitProgress progress, Micros delay_us, bool elsewhere,
-                    std::optional<std::pair<std::uint32_t, Micros>> turn) {
-  Residual residual{.record = record_from(record),
-                    .watermark = watermark,
-                    .delay_us = delay_us,
-                    .progress = std::move(progress),
-                    .elsewhere = elsewhere};
-  if (turn) residual.script = ScriptTurn{turn->first, turn->second};
-  self->defer(std::move(residual));
-}
-
 }  // namespace
 
 void bind_bundle(nb::module_& module) {
-  nb::class_<SplitProgress>(module, "SplitProgress")
-      .def(nb::init<std::string, bool, bool, double, bool>(), "position"_a, "advanced"_a,
-           "bounded"_a, "remaining"_a, "cut_short"_a = false);
-
   nb::class_<BundleHandle> bundle(module, "Bundle");
   bind_observations(module, bundle);
   bind_records(bundle);
   bind_state(bundle);
   bind_timers(bundle);
+  bind_restriction(bundle);
   bundle.def("alive", &BundleHandle::alive)
       .def("shard", [](BundleHandle& self) { return self->place().shard; })
-      .def("resumed", [](BundleHandle& self) { return self->resumed(); })
-      .def("must_truncate", [](BundleHandle& self) { return self->must_truncate(); })
-      .def("defer", &defer_residual, "record"_a, "watermark"_a, "progress"_a, "delay_us"_a = 0,
-           "elsewhere"_a = false, "turn"_a = nb::none())
-      .def("draining", [](BundleHandle& self) { return self->draining(); })
-      .def("input_watermark", [](BundleHandle& self) { return self->input_watermark(); })
-      .def("now_us", [](BundleHandle& self) { return self->now_us(); })
-      .def("choose", [](BundleHandle& self, std::string_view site, std::uint32_t options) {
-        return self->choose(ChoiceSite(site), options);
-      });
+      .def("now_us", [](BundleHandle& self) { return self->now_us(); });
+  module.def("pane_values",
+             [](const nb::bytes& pane) { return to_python(split_values(view_of(pane))); });
 }
 
 }  // namespace lowtide::python

@@ -7,6 +7,7 @@
 #include <nanobind/nanobind.h>
 
 #include <span>
+#include <vector>
 
 #include "lowtide/engine/events/record.h"
 
@@ -15,6 +16,13 @@ namespace lowtide::python {
 namespace nb = nanobind;
 
 inline nb::bytes to_python(std::string_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+template <std::convertible_to<std::string_view> Text>
+nb::list to_python(const std::vector<Text>& all) {
+  nb::list list;
+  for (const std::string_view bytes : all) list.append(to_python(bytes));
+  return list;
+}
 
 inline Bytes bytes_from(nb::handle object) {
   const auto bytes = nb::cast<nb::bytes>(object);

@@ -12,7 +12,9 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
 
   lowtide::python::bind_simulation(module);
-  lowtide::python::bind_engine(module);
+  lowtide::python::bind_pipeline(module);
+  lowtide::python::bind_job(module);
+  lowtide::python::bind_bundle(module);
   lowtide::python::bind_run(module);
   lowtide::python::bind_command(module);
   lowtide::python::bind_builtin_patches(module);

@@ -24,7 +24,6 @@ void bind_simulation(nb::module_& module) {
       .def("drain", &Simulation::drain)
       .def("cancel", &Simulation::cancel)
       .def("note", &Simulation::note)
-      .def("precombines", [](const Simulation& self) { return self.spec().precombine; })
       .def("elapsed_us", [](Simulation& self) { return self.world().elapsed_us(); })
       .def("verdict", [](Simulation& self) { return replay::name_of(self.outcome().verdict); })
       .def("blame",
@@ -34,19 +33,6 @@ void bind_simulation(nb::module_& module) {
                list.append(nb::make_tuple(blame.transform, blame.cause, blame.detail));
              }
              return list;
-           })
-      .def(
-          "published",
-          [](Simulation& self) {
-            nb::list list;
-            for (const event::Published& each : self.published()) {
-              list.append(nb::make_tuple(to_python(each.record.key), to_python(each.record.value)));
-            }
-            return list;
-          })
-      .def("choose",
-           [](Simulation& self, std::string_view site, StageId stage, std::uint32_t options) {
-             return self.world().choose(ChoiceSite(site), stage, options);
            })
       .def("report", [](Simulation& self, std::string_view verdict, std::string transform,
                         std::string cause, std::string detail) {

@@ -1,7 +1,7 @@
-"""Runs Beam pipelines on the C++ engine, with Beam's SDK operations executing the bundles.
+"""The adapter between the Beam model in beam/model and the Python SDK's operations.
 
-`translate` turns a pipeline into a `Program`, which depends on no seed. A `Session` fuses a
-program into stages and runs it on one simulation.
+`translate` turns a pipeline into a `Program`, which depends on no seed. A `Session` runs programs
+on one simulation. Every decision about a pipeline is the model's.
 """
 
 from lowtide.runner import file_sink

@@ -9,21 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from apache_beam.transforms.window import GlobalWindows
 
-from lowtide._native import Activity
-from lowtide.runner import sdk, splittable
+from lowtide._native import Role
+from lowtide.runner import sdk, splittable, test_stream, timers
 from lowtide.runner.attempt import Attempt
-from lowtide.runner.fusion import Stage
-from lowtide.runner.program import Program, Role
-from lowtide.runner.records import GLOBAL_WINDOW_END, Codec
-from lowtide.runner.script import Script
+from lowtide.runner.program import Program, Stage, Step
+from lowtide.runner.records import Codec
 from lowtide.runner.state import StateHandler
-from lowtide.runner.timers import Timers
 
 if TYPE_CHECKING:
-    from lowtide._native import Bundle, Record
-
-#: The keys of what a bundle publishes.
-METRICS, ASSERTION_RAN = b"metrics", b"assertion-ran"
+    from lowtide._native import Bundle, Record, Sleep
 
 
 class Instance:
@@ -37,16 +31,11 @@ class Instance:
         self._operations: list[Any] = []
         #: Those that have been set up and not yet torn down.
         self._live: list[Any] = []
-        self._timers: Timers | None = None
-        self._script: Script | None = None
-        #: For each step, how much it had taken and emitted when it last slept in this bundle.
-        self._counts_at_sleep: dict[str, tuple[int, int]] = {}
 
     def process(self, attempt: Attempt) -> None:
         bundle = attempt.bundle
         attempt.use_sampler(self._factory.state_sampler)
         self._state.begin(bundle)
-        self._counts_at_sleep.clear()
         if self._operations:
             self._factory.counter_factory.reset()
             for operation in self._operations:
@@ -65,8 +54,8 @@ class Instance:
             attempt.splitter.defer(residual)
         self._hand_over(bundle)
 
-    def observe_sleep(self, attempt: Attempt) -> None:
-        """Tells what the step that is about to sleep has done since it last slept."""
+    def describe_sleep(self, attempt: Attempt, span_us: int) -> Sleep:
+        """A step has moved on to another element once the step that feeds it has emitted again."""
         label = sdk.running_step(self._factory.state_sampler)
         steps = list(zip(self._stage.operations, self._operations[1:], strict=False))
         for step, operation in steps:
@@ -74,17 +63,10 @@ class Instance:
                 continue
             makers = [each for other, each in steps if step.inputs[0] in other.outputs.values()]
             taken = sdk.count_output(makers[0] if makers else self._operations[0])
-            if step is self._stage.head:
-                taken += self._timers.fired if self._timers else 0
-                taken += attempt.splitter.claims if attempt.splitter else 0
-            emitted = sdk.count_output(operation)
-            before = self._counts_at_sleep.get(step.label)
-            if before[0] != taken if before else self._counts_at_sleep:
-                attempt.bundle.observe(Activity.TOOK_ELEMENT)
-            elif before and before[1] != emitted:
-                attempt.bundle.observe(Activity.EMITTED)
-            self._counts_at_sleep[step.label] = taken, emitted
-            return
+            if step is self._stage.head and attempt.splitter is not None:
+                taken += attempt.splitter.claims
+            return span_us, step.id, taken, sdk.count_output(operation)
+        return span_us, self._stage.head.id, 0, 0
 
     def needs_finalization(self) -> bool:
         return any(operation.needs_finalization() for operation in self._live)
@@ -98,6 +80,17 @@ class Instance:
             self._live.pop().teardown()
 
     def _set_up(self) -> None:
+        operations = self._wire()
+        for operation in operations:
+            operation.setup()
+            self._live.append(operation)
+        self._operations = operations[::-1]
+        if self._stage.head.role is Role.STATEFUL:
+            timers.route(self._stage, self._operations[1])
+
+    def _wire(self) -> list[Any]:
+        """Makes the stage's operations, from the last to the entry. Each element of a collection
+        in the stage goes to all its `consumers`."""
         stage, factory = self._stage, self._factory
         consumers: dict[str, list[Any]] = defaultdict(list)
         for (collection, codec), records in zip(stage.outputs, self._outputs, strict=True):
@@ -105,20 +98,29 @@ class Instance:
         operations: list[Any] = []
         for step in reversed(stage.operations):
             by_tag = {tag: consumers[collection] for tag, collection in step.outputs.items()}
-            operations.append(self._program.blueprints.create(factory, step.transform_id, by_tag))
-            consumers[step.inputs[0]].insert(0, operations[-1])
-        coder = factory.get_windowed_coder(stage.entry)
-        operations.append(sdk.entry_operation(factory, stage.label, coder, consumers[stage.entry]))
-        for operation in operations:
-            operation.setup()
-            self._live.append(operation)
-        self._operations = operations[::-1]
-        if stage.head.role is Role.STATEFUL:
-            self._timers = Timers(stage, self._operations[1])
-        if stage.head.role is Role.SCRIPT:
-            (tag,) = stage.head.outputs
-            payload = stage.head.script
-            self._script = Script(payload, tag, self._program.factory.coder(payload.coder_id))
+            if step.role is Role.RESHUFFLE:
+                operation = self._entry(step.label, step.output, consumers[step.output])
+                consumer = self._recoder(step, operation)
+            else:
+                operation = self._program.blueprints.create(factory, step.transform_id, by_tag)
+                consumer = operation
+            operations.append(operation)
+            consumers[step.inputs[0]].insert(0, consumer)
+        return [*operations, self._entry(stage.label, stage.entry, consumers[stage.entry])]
+
+    def _entry(self, label: str, collection: str, consumers: list[Any]) -> Any:
+        coder = self._factory.get_windowed_coder(collection)
+        return sdk.entry_operation(self._factory, label, coder, consumers)
+
+    def _recoder(self, step: Step, operation: Any) -> Any:
+        """Gives the operation a copy of each element, as a shuffle would."""
+        codec = self._program.codec(step.inputs[0])
+
+        def recode(value: Any) -> None:
+            for record in codec.encode(value):
+                operation.process(codec.decode(record))
+
+        return sdk.ExitOperation(self._factory, recode)
 
     def _feed(self, attempt: Attempt) -> None:
         process = self._operations[0].process
@@ -127,38 +129,23 @@ class Instance:
         # What runs from here on is outside the restriction.
         if attempt.splitter is not None:
             attempt.splitter.finished()
-        if self._timers is not None:
-            self._timers.fire_due(attempt)
+        if self._stage.head.role is Role.STATEFUL:
+            timers.fire_due(self._stage, self._operations[1], attempt.bundle)
 
     def _inputs(self, attempt: Attempt) -> Iterable[Any]:
         bundle, head, codec = attempt.bundle, self._stage.head, self._stage.codec
-        if self._script is not None:
-            return self._script.play(bundle)
         match head.role:
             case Role.IMPULSE:
                 return [GlobalWindows.windowed_value(b"")]
-            case Role.FLATTEN if not head.inputs:
-                return []
+            case Role.TEST_STREAM:
+                coder = self._program.factory.coder(head.coder_id)
+                return (test_stream.decode(coder, record) for record in bundle.records())
             case Role.GROUP:
-                return map(codec.decode_group, bundle.records())
-            case Role.STATEFUL:
-                return map(codec.decode, self._unexpired(bundle))
+                only_iterable = bundle.groups_only_iterable()
+                return (codec.decode_group(pane, only_iterable) for pane in bundle.records())
             case Role.SPLITTABLE:
                 return self._restriction(attempt)
         return map(codec.decode, bundle.records())
-
-    def _unexpired(self, bundle: Bundle) -> list[Record]:
-        """The state of an expired window is gone, so a stateful DoFn must not see its elements."""
-        records, watermark = bundle.records(), bundle.input_watermark()
-        lateness_ms = self._program.strategy(self._stage.entry).allowed_lateness
-        kept = [
-            record
-            for record in records
-            if watermark <= min(record[3][1] + lateness_ms, GLOBAL_WINDOW_END)
-        ]
-        if len(kept) < len(records):
-            bundle.drop_expired(len(records) - len(kept))
-        return kept
 
     def _restriction(self, attempt: Attempt) -> list[Any]:
         bundle, stage = attempt.bundle, self._stage
@@ -166,8 +153,7 @@ class Instance:
         sized = stage.codec.decode(record)
         if bundle.must_truncate():
             sized = splittable.truncated(stage.head.pickled_dofn, sized)
-        bounded = all(map(self._program.is_bounded, stage.head.outputs.values()))
-        attempt.splitter = splittable.Splitter(bundle, self._operations[1], stage.codec, bounded)
+        attempt.splitter = splittable.Splitter(bundle, self._operations[1], stage.codec)
         return [] if sized is None else [sized]
 
     def _hand_over(self, bundle: Bundle) -> None:
@@ -176,9 +162,9 @@ class Instance:
             records.clear()
         for step, operation in zip(self._stage.operations, self._operations[1:], strict=True):
             if updates := sdk.take_metrics(operation):
-                bundle.publish(METRICS, pickle.dumps(updates))
+                bundle.publish_metrics(pickle.dumps(updates))
             if step.assertion and sdk.count_output(operation):
-                bundle.publish(ASSERTION_RAN, step.assertion.encode())
+                bundle.assertion_ran(step.id)
 
 
 def _collector(codec: Codec, records: list[Record]) -> Callable[[Any], None]:

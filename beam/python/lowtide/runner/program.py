@@ -1,32 +1,22 @@
-"""A pipeline reduced to the steps that the runner knows. Nothing in it depends on a seed."""
+"""A pipeline as the model's steps, with what the SDK needs to run each. No seed bears on it."""
 
 from __future__ import annotations
 
-import enum
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from apache_beam.portability.api import beam_runner_api_pb2 as api
 
-from lowtide._native import WindowingStrategy
+from lowtide._native import CollectionSpec, Pipeline, Role
+from lowtide.runner import windowing
 from lowtide.runner.dofn_cache import Blueprints
 from lowtide.runner.records import Codec
 from lowtide.runner.sdk import OperationFactory
 
-
-class Role(enum.Enum):
-    """What a step needs of the engine. The last three are SDK operations."""
-
-    IMPULSE = enum.auto()
-    SCRIPT = enum.auto()
-    FLATTEN = enum.auto()
-    RESHUFFLE = enum.auto()
-    GROUP = enum.auto()
-    PLAIN = enum.auto()
-    STATEFUL = enum.auto()
-    SPLITTABLE = enum.auto()
+if TYPE_CHECKING:
+    from lowtide._native import FusedStage, Record
 
 
 @dataclass(frozen=True)
@@ -34,32 +24,40 @@ class SideInput:
     tag: str
     collection: str
     map_window: Any
-    triggered: bool
     singleton: bool
+
+
+@dataclass(frozen=True)
+class TimerFamily:
+    id: str
+    name: str
+    event_time: bool
 
 
 @dataclass
 class Step:
+    """The fields up to `transform_id` are those of the model's Step, in beam/model/pipeline.h."""
+
     role: Role
     label: str
     inputs: list[str]
     #: Collections, by tag.
     outputs: dict[str, str]
+    id: int = 0
+    side_inputs: list[SideInput] = field(default_factory=list)
+    states: list[str] = field(default_factory=list)
+    timer_families: list[TimerFamily] = field(default_factory=list)
+    #: A TestStream's: the elements, the watermark, and the milliseconds that pass.
+    events: list[tuple[list[Record], int, int]] = field(default_factory=list)
+    assertion: str = ""
+    attached: bool = False
+    optional: bool = False
+    assigns_windows: bool = False
     #: Its transform in the descriptor, if it is an SDK operation.
     transform_id: str = ""
-    side_inputs: list[SideInput] = field(default_factory=list)
-    #: For each timer family, whether it is in event time.
-    timer_families: dict[str, bool] = field(default_factory=dict)
-    #: The label of the `assert_that` whose matcher this is.
-    assertion: str = ""
-    #: Whether the runner added it, so that it stays with the step before it.
-    attached: bool = False
-    #: Whether a reshuffle is only there to let a runner deal out the elements of a Create.
-    optional: bool = False
     pickled_dofn: bytes = b""
-    #: A TestStream's payload.
-    script: Any = None
-    strategy: WindowingStrategy | None = None
+    #: The coder of a TestStream's elements.
+    coder_id: str = ""
 
     @property
     def output(self) -> str:
@@ -68,29 +66,79 @@ class Step:
 
 @dataclass
 class Combine:
-    """A CombinePerKey: several ways to the same output. The first is not lifted."""
+    """The steps of each way to run a CombinePerKey. The model chooses among them."""
 
-    ways: list[list[Step]]
-    #: Whether the last way combines each bundle before the shuffle.
-    may_precombine: bool
+    unlifted: list[Step]
+    to_accumulators: Step
+    precombine: Step
+    group: Step
+    merge: Step
+
+    def steps(self) -> list[Step]:
+        return [*self.unlifted, self.to_accumulators, self.precombine, self.group, self.merge]
+
+
+@dataclass
+class Stage:
+    """One of the model's fused stages: see beam/model/fusion.h."""
+
+    head: Step
+    label: str
+    #: The collection that its input records belong to, and how they were encoded.
+    entry: str
+    codec: Codec
+    operations: list[Step]
+    outputs: list[tuple[str, Codec]]
 
 
 class Program:
-    def __init__(self, descriptor: Any, steps: list[Step | Combine], streaming: bool) -> None:
+    def __init__(
+        self, descriptor: Any, transforms: list[Step | Combine], streaming: bool, runner: str
+    ) -> None:
+        """Raises UnsupportedError."""
         self.descriptor = descriptor
-        #: Each comes after all that it reads from.
-        self.steps = steps
         self.factory = OperationFactory(descriptor)
-        self.bounded = all(self.is_bounded(each) for each in descriptor.pcollections)
-        self.streaming = streaming or not self.bounded
         self._codecs: dict[tuple[str, bool], Codec] = {}
+        self.steps = [
+            step
+            for each in transforms
+            for step in (each.steps() if isinstance(each, Combine) else [each])
+        ]
+        for number, step in enumerate(self.steps):
+            step.id = number
+        collections = {name: self._describe(name) for name in descriptor.pcollections}
+        self.model = Pipeline(collections, transforms, streaming, runner)
+        self.bounded = self.model.bounded
         self.blueprints = Blueprints()
         #: As each operation will unpickle it.
         self.stateless_dofns: list[bytes] = []
-        for each in steps:
-            for way in each.ways if isinstance(each, Combine) else [[each]]:
-                for step in way:
-                    self._draw_up(step)
+        for step in self.steps:
+            self._draw_up(step)
+
+    def codec(self, collection: str, keyed: bool = False) -> Codec:
+        if (collection, keyed) not in self._codecs:
+            self._codecs[collection, keyed] = Codec(self.factory.windowed_coder(collection), keyed)
+        return self._codecs[collection, keyed]
+
+    def stage(self, fused: FusedStage) -> Stage:
+        head, label, entry, coding, operations, outputs = fused
+        return Stage(
+            self.steps[head],
+            label,
+            entry,
+            self.codec(*coding),
+            [self.steps[each] for each in operations],
+            [(collection, self.codec(*written_as)) for collection, written_as in outputs],
+        )
+
+    def _describe(self, name: str) -> CollectionSpec:
+        """Its coder is decoded now, and so shared by all the runs that are forked later."""
+        collection = self.descriptor.pcollections[name]
+        strategy = self.descriptor.windowing_strategies[collection.windowing_strategy_id]
+        return CollectionSpec(
+            collection.is_bounded != api.IsBounded.UNBOUNDED,
+            windowing.describe(strategy, self.codec(name).windows.is_global),
+        )
 
     def _draw_up(self, step: Step) -> None:
         if not step.transform_id:
@@ -100,24 +148,3 @@ class Program:
             operation = self.blueprints.create(factory, step.transform_id, defaultdict(list))
             if step.role is not Role.STATEFUL:
                 self.stateless_dofns.append(operation.spec.serialized_fn)
-
-    def codec(self, collection: str, keyed: bool = False) -> Codec:
-        if (collection, keyed) not in self._codecs:
-            self._codecs[collection, keyed] = Codec(self.factory.windowed_coder(collection), keyed)
-        return self._codecs[collection, keyed]
-
-    def is_bounded(self, collection: str) -> bool:
-        return is_bounded(self.descriptor, collection)
-
-    def strategy(self, collection: str) -> Any:
-        return strategy_of(self.descriptor, collection)
-
-
-def is_bounded(descriptor: Any, collection: str) -> bool:
-    return bool(descriptor.pcollections[collection].is_bounded != api.IsBounded.UNBOUNDED)
-
-
-def strategy_of(descriptor: Any, collection: str) -> Any:
-    return descriptor.windowing_strategies[
-        descriptor.pcollections[collection].windowing_strategy_id
-    ]

@@ -13,6 +13,7 @@ from apache_beam.utils import windowed_value
 from apache_beam.utils.timestamp import Timestamp
 
 from lowtide import _native
+from lowtide.runner import sdk
 
 if TYPE_CHECKING:
     from lowtide._native import Pane, Record, Window
@@ -114,11 +115,12 @@ class Codec:
             value = (self.key.decode_nested(record[0]), value)
         return self._windowed(value, record)
 
-    def decode_group(self, record: Record) -> Any:
+    def decode_group(self, record: Record, only_iterable: bool) -> Any:
         """From a pane of a grouping that read records of this codec."""
         assert self.key is not None
         values = [self._value.decode(value) for value in _native.pane_values(record[1])]
-        return self._windowed((self.key.decode_nested(record[0]), values), record)
+        group = sdk.large_group(values) if only_iterable else values
+        return self._windowed((self.key.decode_nested(record[0]), group), record)
 
     def _windowed(self, value: Any, record: Record) -> Any:
         _, _, time_ms, window, pane = record

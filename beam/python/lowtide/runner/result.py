@@ -9,10 +9,8 @@ from typing import Any
 from apache_beam.runners.direct.direct_metrics import DirectMetrics
 from apache_beam.runners.runner import PipelineResult, PipelineState
 
-from lowtide._native import Job, JobResult, Simulation
-from lowtide.runner import fusion
-from lowtide.runner.instance import ASSERTION_RAN, METRICS
-from lowtide.runner.program import Program, Role
+from lowtide._native import Job, JobEnd, Simulation
+from lowtide.runner.program import Program
 from lowtide.runner.records import FOREVER_US
 from lowtide.runner.stages import PythonStages
 
@@ -38,24 +36,11 @@ class LowtideResult(PipelineResult):
         self, simulation: Simulation, program: Program, clock_offset_us: Callable[[], int]
     ) -> None:
         super().__init__(PipelineState.RUNNING)
-        stages = fusion.fuse(program, simulation.choose, simulation.precombines())
-        if any(stage.head.role is Role.SCRIPT for stage in stages):
-            clock_offset_us = int  # The script sets the clock, and so the offset is 0.
         self._simulation = simulation
-        self._stages = PythonStages(program, stages, clock_offset_us)
-        self._assertions = [
-            step.assertion for stage in stages for step in stage.operations if step.assertion
-        ]
-        self._published: list[tuple[bytes, bytes]] = []
+        self._job = Job(simulation, program.model, clock_offset_us())
+        self._stages = PythonStages(program, self._job)
         self._error: JobError | None = None
-        self._job: Job | None = Job(simulation)
-        for stage in stages:
-            fusion.add_to_job(self._job, program, stage)
-        self._job.start(program.streaming)
-
-    @property
-    def running(self) -> bool:
-        return self._job is not None
+        self.running = True
 
     def wait_until_finish(self, duration: float | None = None) -> str:
         """Runs the job to its end, or for `duration` milliseconds of simulated time."""
@@ -80,33 +65,32 @@ class LowtideResult(PipelineResult):
     def metrics(self) -> Any:
         """Those of committed bundles, each counted once. The attempted values are the same."""
         metrics = DirectMetrics()
-        for key, value in self._simulation.published() if self.running else self._published:
-            if key == METRICS:
-                updates = pickle.loads(value)
-                metrics.commit_logical(None, updates)
-                metrics.commit_physical(None, updates)
+        for updates in map(pickle.loads, self._job.metrics()):
+            metrics.commit_logical(None, updates)
+            metrics.commit_physical(None, updates)
         return metrics
 
     def advance(self, span_us: int = FOREVER_US) -> None:
         """Runs the job for at most this long. Its failure is kept for `wait_until_finish`."""
-        job = self._job
-        if job is None:
+        if not self.running:
             return
         try:
-            result = job.run(self._stages, span_us)
+            end = self._job.run(self._stages, span_us)
         except KeyboardInterrupt:
-            self._job = None
+            self.running = False
             raise
-        if result is not None:
-            self._job = None
+        if end is not None:
+            self.running = False
             self._stages.discard_all()
-            self._conclude(result)
+            self._conclude(end)
 
-    def _conclude(self, result: JobResult) -> None:
-        self._published = self._simulation.published()
+    def explain_profile(self) -> None:
+        """Notes what the runner's profile has changed in the job, for a program that then fails."""
+        self._job.explain_profile()
+
+    def _conclude(self, result: JobEnd) -> None:
         self._state = _END_STATES.get(result.state, PipelineState.UNKNOWN)
         if result.verdict == "ok":
-            self._report_unchecked_assertions(result.state)
             return
         failure = self._stages.last_failure if result.state == "FAILED" else None
         if failure is None:
@@ -117,10 +101,3 @@ class LowtideResult(PipelineResult):
         message = f"{failure.message} [while running '{failure.transform}']"
         self._error = JobError(message, result.verdict)
         self._error.__cause__ = failure.error
-
-    def _report_unchecked_assertions(self, state: str) -> None:
-        ran = {value.decode() for key, value in self._published if key == ASSERTION_RAN}
-        for label in self._assertions:
-            if label not in ran:
-                detail = f"The job ended {state} and this assertion had not run."
-                self._simulation.report("inconclusive", label, "assertion-never-ran", detail)

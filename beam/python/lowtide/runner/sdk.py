@@ -5,10 +5,11 @@ What differs between versions of Beam belongs here.
 
 import copy
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import FunctionType
 from typing import Any
 
+from apache_beam.coders import coder_impl
 from apache_beam.internal import pickler
 from apache_beam.portability import common_urns, python_urns
 from apache_beam.portability.api import beam_runner_api_pb2
@@ -96,7 +97,13 @@ def count_output(operation: Any) -> int:
 
 def running_step(sampler: Any) -> str | None:
     context = sampler.current_state().name_context
-    return context and context.step_name
+    return str(context.step_name) if context else None
+
+
+def large_group(values: list[Any]) -> Iterable[Any]:
+    """What the SDK makes of a group that the runner does not send whole."""
+    group: Iterable[Any] = coder_impl._ConcatSequence(values, ())
+    return group
 
 
 def par_do_spec(dofn: Any) -> Any:

@@ -1,8 +1,8 @@
-"""Answers the engine's calls for one job. Each instance belongs to one simulated worker."""
+"""Answers the model's calls for one job. Each instance belongs to one simulated worker."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,11 @@ from lowtide import determinism
 from lowtide.runner import failures, windowing
 from lowtide.runner.attempt import Attempt
 from lowtide.runner.failures import Failure
-from lowtide.runner.fusion import Stage
 from lowtide.runner.instance import Instance
-from lowtide.runner.program import Program
+from lowtide.runner.program import Program, Stage
 
 if TYPE_CHECKING:
-    from lowtide._native import Bundle, Window
+    from lowtide._native import Bundle, Job, Sleep, Window
 
 
 @dataclass
@@ -28,25 +27,22 @@ class _Slot:
 
 
 class PythonStages:
-    def __init__(
-        self, program: Program, stages: list[Stage], clock_offset_us: Callable[[], int]
-    ) -> None:
+    def __init__(self, program: Program, job: Job) -> None:
         self.last_failure: Failure | None = None
         self._program = program
-        self._stages = stages
-        self._clock_offset_us = clock_offset_us
+        self._stage = functools.cache(lambda stage_id: program.stage(job.stage(stage_id)))
         self._slots: dict[int, _Slot] = {}
 
-    def process(self, instance: int, stage_id: int, bundle: Bundle, /) -> int | Failure | None:
-        stage = self._stages[stage_id]
-        attempt = Attempt(bundle, stage_id, stage.label, self._clock_offset_us)
+    def process(self, instance: int, stage_id: int, bundle: Bundle, /) -> Sleep | Failure | None:
+        stage = self._stage(stage_id)
+        attempt = Attempt(bundle, stage_id, stage.label, int)
         if instance not in self._slots:
             self._slots[instance] = _Slot(stage, Instance(self._program, stage, attempt), attempt)
         slot = self._slots[instance]
         slot.attempt = attempt
         return self._answer(slot, attempt.start(lambda: slot.instance.process(attempt)))
 
-    def resume(self, instance: int, /) -> int | Failure | None:
+    def resume(self, instance: int, /) -> Sleep | Failure | None:
         slot = self._slots[instance]
         return self._answer(slot, slot.attempt.resume())
 
@@ -70,7 +66,7 @@ class PythonStages:
             self.discard(instance)
 
     def map_window(self, stage_id: int, side_index: int, window: Window, /) -> Window | Failure:
-        stage = self._stages[stage_id]
+        stage = self._stage(stage_id)
         side = stage.head.side_inputs[side_index]
         try:
             mapped = side.map_window(stage.codec.windows.decode(window))
@@ -81,20 +77,20 @@ class PythonStages:
     def merge_windows(
         self, stage_id: int, windows: list[Window], /
     ) -> list[tuple[list[Window], Window]] | Failure:
-        stage = self._stages[stage_id]
+        stage = self._stage(stage_id)
         try:
             window_fn = self._program.factory.windowing(stage.head.inputs[0]).windowfn
             return windowing.merge_windows(window_fn, stage.codec.windows, windows)
         except Exception as error:
             return self._failed(stage, error)
 
-    def _answer(self, slot: _Slot, sleep_us: int | None) -> int | Failure | None:
+    def _answer(self, slot: _Slot, sleep_us: int | None) -> Sleep | Failure | None:
         slot.asleep = sleep_us is not None
         attempt = slot.attempt
-        if slot.asleep:
-            slot.instance.observe_sleep(attempt)
-        if slot.asleep or attempt.error is None:
-            return sleep_us
+        if sleep_us is not None:
+            return slot.instance.describe_sleep(attempt, sleep_us)
+        if attempt.error is None:
+            return None
         failure = self._failed(slot.stage, attempt.error)
         attempt.afterwards(slot.instance.tear_down)
         return failure

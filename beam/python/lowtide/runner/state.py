@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from apache_beam.coders import coder_impl
-
-from lowtide.runner.fusion import Stage
-from lowtide.runner.program import Program
+from lowtide.runner.program import Program, Stage
 
 if TYPE_CHECKING:
     from lowtide._native import Bundle, Cell
+
+_ORDERED_LIST = "ordered_list_user_state"
 
 
 class _Written:
@@ -39,29 +38,30 @@ class StateHandler:
             return map(coder.decode, self._side_input(request))
         if kind == "multimap_side_input":
             return map(coder.decode, self._side_map(request).get(request.key, ()))
-        data = self._bundle.read_state(self._cell(request))
-        if kind == "ordered_list_user_state":
-            start, end = request.range.start, request.range.end
-            entries = sorted(_sort_keys_and_entries(data), key=lambda each: each[0])
-            data = b"".join(entry for sort_key, entry in entries if start <= sort_key < end)
+        cell = self._cell(request)
+        if kind == _ORDERED_LIST:
+            data = self._bundle.read_ordered(cell, request.range.start, request.range.end)
+        else:
+            data = self._bundle.read_state(cell)
         return list(coder.decode_all(data))
 
     def extend(self, state_key: Any, coder: Any, elements: Iterable[Any]) -> _Written:
-        request = getattr(state_key, state_key.WhichOneof("type"))
-        self._bundle.append_state(self._cell(request), coder.encode_all(elements))
+        kind = state_key.WhichOneof("type")
+        cell = self._cell(getattr(state_key, kind))
+        if kind == _ORDERED_LIST:
+            for entry in elements:
+                self._bundle.add_ordered(cell, entry[0], coder.encode_all([entry]))
+        else:
+            self._bundle.append_state(cell, coder.encode_all(elements))
         return _Written()
 
     def clear(self, state_key: Any) -> _Written:
         kind = state_key.WhichOneof("type")
         request = getattr(state_key, kind)
-        cell, kept = self._cell(request), b""
-        if kind == "ordered_list_user_state":
-            start, end = request.range.start, request.range.end
-            entries = _sort_keys_and_entries(self._bundle.read_state(cell))
-            kept = b"".join(entry for sort_key, entry in entries if not start <= sort_key < end)
-        self._bundle.clear_state(cell)
-        if kept:
-            self._bundle.append_state(cell, kept)
+        if kind == _ORDERED_LIST:
+            self._bundle.clear_ordered(self._cell(request), request.range.start, request.range.end)
+        else:
+            self._bundle.clear_state(self._cell(request))
         return _Written()
 
     def _cell(self, request: Any) -> Cell:
@@ -80,14 +80,7 @@ class StateHandler:
             index = self._find_side(request)
             side = self._stage.head.side_inputs[index]
             window = self._program.codec(side.collection).windows.transcode(request.window)
-            records = self._bundle.side_input(index, window)
-            if side.singleton:
-                # Each firing of a trigger replaces a singleton's value.
-                indices = [pane[3] if pane else 0 for *_, pane in records]
-                latest = max(indices, default=0)
-                records = [each for each, at in zip(records, indices, strict=True) if at == latest]
-                records = records[-1:] if side.triggered else records
-            self._side_values[name] = [record[1] for record in records]
+            self._side_values[name] = self._bundle.side_input(index, window)
         return self._side_values[name]
 
     def _side_map(self, request: Any) -> dict[bytes, list[bytes]]:
@@ -100,12 +93,3 @@ class StateHandler:
             for key, value in map(pairs.decode, self._side_input(request)):
                 groups.setdefault(keys.encode_nested(key), []).append(values.encode(value))
         return self._side_maps[name]
-
-
-def _sort_keys_and_entries(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """An ordered list is stored as it was appended: each entry a varint, then sized bytes."""
-    stream = coder_impl.create_InputStream(data)
-    while size := stream.size():
-        sort_key = stream.read_var_int64()
-        stream.read_all(True)
-        yield sort_key, data[len(data) - size : len(data) - stream.size()]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from graphlib import TopologicalSorter
 from typing import Any
 
 from apache_beam.io.gcp.pubsub import WriteToPubSub
@@ -14,12 +13,12 @@ from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.portability.api import beam_runner_api_pb2 as api
 from apache_beam.pvalue import SideInputData
 from apache_beam.runners.pipeline_utils import group_by_key_input_visitor
-from apache_beam.transforms import environments
+from apache_beam.transforms import environments, userstate
 
-from lowtide._native import UnsupportedError
-from lowtide.runner import script, sdk, windowing
+from lowtide._native import Role, UnsupportedError
+from lowtide.runner import sdk, test_stream
 from lowtide.runner.combining import MergeAccumulators
-from lowtide.runner.program import Combine, Program, Role, SideInput, Step, is_bounded, strategy_of
+from lowtide.runner.program import Combine, Program, SideInput, Step, TimerFamily
 from lowtide.runner.splittable import SplitRestriction
 
 _PRIMITIVES = common_urns.primitives
@@ -59,33 +58,14 @@ def translate(pipeline: Any, options: Any) -> Program:
         default_environment=environments.EmbeddedPythonEnvironment(capabilities=(), artifacts=())
     )
     translator = _Translator(proto.components)
-    steps = _in_order(
-        [step for root in proto.root_transform_ids for step in translator.steps(root)]
-    )
+    steps = [step for root in proto.root_transform_ids for step in translator.steps(root)]
     if unmet := sorted(set(proto.requirements) - _REQUIREMENTS):
         raise UnsupportedError(f"the pipeline requires {', '.join(unmet)}, which is not supported")
-    streaming = bool(options.view_as(pipeline_options.StandardOptions).streaming)
-    program = Program(translator.descriptor, steps, streaming)
-    # Decoded now, the coders are shared by all the runs that are forked later.
-    for collection in program.descriptor.pcollections:
-        program.codec(collection)
-    return program
-
-
-def _in_order(steps: list[Step | Combine]) -> list[Step | Combine]:
-    """Keeps the user's order, unless a replaced transform has upset it."""
-    ways = [step.ways[0] if isinstance(step, Combine) else [step] for step in steps]
-    makers = {made: index for index, way in enumerate(ways) for made in way[-1].outputs.values()}
-    needs = {
-        index: [
-            makers[each]
-            for each in way[0].inputs + [side.collection for side in way[0].side_inputs]
-        ]
-        for index, way in enumerate(ways)
-    }
-    if all(needed < index for index in needs for needed in needs[index]):
-        return steps
-    return [steps[index] for index in TopologicalSorter(needs).static_order()]
+    standard = options.view_as(pipeline_options.StandardOptions)
+    # The `lowtide` command replaces a runner that is given to the Pipeline, and keeps it here.
+    runner = getattr(pipeline, "lowtide_named_runner", None) or standard.runner or ""
+    name = runner if isinstance(runner, str) else type(runner).__name__
+    return Program(translator.descriptor, steps, bool(standard.streaming), name)
 
 
 def _by_tag(collections: Any) -> dict[str, str]:
@@ -108,15 +88,18 @@ class _Translator:
         transform = self.descriptor.transforms[transform_id]
         urn, label = transform.spec.urn, transform.unique_name
         inputs = list(_by_tag(transform.inputs).values())
-        step = Step(Role.PLAIN, label, inputs, _by_tag(transform.outputs), transform_id)
+        step = Step(
+            Role.PLAIN, label, inputs, _by_tag(transform.outputs), transform_id=transform_id
+        )
         if urn in _ROLES:
             step.role = _ROLES[urn]
+            step.assigns_windows = urn == _PRIMITIVES.ASSIGN_WINDOWS.urn
             step.optional = label.endswith("MaybeReshuffle/Reshuffle")
             yield step
         elif urn == _PRIMITIVES.PAR_DO.urn:
             yield from self._par_do(step, transform)
         elif urn == _PRIMITIVES.GROUP_BY_KEY.urn:
-            yield self._group(label, inputs[0], step.output)
+            yield Step(Role.GROUP, label, inputs, step.outputs)
         elif urn == _PRIMITIVES.TEST_STREAM.urn:
             yield from self._test_stream(step, transform)
         elif self._is_python_combine(transform, common_urns.composites.COMBINE_PER_KEY.urn):
@@ -154,10 +137,15 @@ class _Translator:
             if tag in payload.side_inputs
         ]
         step.assertion = self._assertions.get(step.transform_id, "")
-        step.timer_families = {
-            family: spec.time_domain == api.TimeDomain.EVENT_TIME
+        step.states = sorted(payload.state_specs)
+        step.timer_families = [
+            TimerFamily(
+                family,
+                family.removeprefix(userstate.TimerSpec.prefix),
+                spec.time_domain == api.TimeDomain.EVENT_TIME,
+            )
             for family, spec in sorted(payload.timer_family_specs.items())
-        }
+        ]
         if payload.state_specs or payload.timer_family_specs:
             step.role = Role.STATEFUL
         if payload.restriction_coder_id:
@@ -166,19 +154,12 @@ class _Translator:
 
     def _side_input(self, tag: str, collection: str, proto: Any) -> SideInput:
         data = SideInputData.from_runner_api(proto, None)
-        # Batch runners give a bounded side input whole, whatever its trigger.
-        triggered = not is_bounded(self.descriptor, collection) and windowing.fires_early(
-            strategy_of(self.descriptor, collection)
+        return SideInput(
+            tag, collection, data.window_mapping_fn, sdk.is_singleton_view(data.view_fn)
         )
-        singleton = sdk.is_singleton_view(data.view_fn)
-        return SideInput(tag, collection, data.window_mapping_fn, triggered, singleton)
 
     def _split_restriction(self, step: Step, transform: Any, payload: Any) -> Step:
         """Makes `step` read sized restrictions, and returns the step that makes them."""
-        if step.role is Role.STATEFUL:
-            raise UnsupportedError(
-                f"'{step.label}': a splittable DoFn with state or timers is not supported"
-            )
         (elements,) = step.inputs
         pair = self._pair_coder(self._coder_id(elements), payload.restriction_coder_id)
         sized_coder = self._pair_coder(pair, self._coder(common_urns.coders.DOUBLE.urn))
@@ -190,17 +171,23 @@ class _Translator:
         spec = sdk.par_do_spec(SplitRestriction(step.pickled_dofn))
         return self._operation(step.label, spec, elements, sized)
 
-    def _group(self, label: str, pairs: str, groups: str) -> Step:
-        strategy = windowing.engine_strategy(strategy_of(self.descriptor, pairs))
-        return Step(Role.GROUP, label, [pairs], {"": groups}, strategy=strategy)
-
     def _test_stream(self, step: Step, transform: Any) -> Iterator[Step]:
         payload = api.TestStreamPayload.FromString(transform.spec.payload)
         if payload.endpoint.url:
-            payload.events.extend(script.fetch_events(payload.endpoint.url, list(step.outputs)))
+            payload.events.extend(
+                test_stream.fetch_events(payload.endpoint.url, list(step.outputs))
+            )
         for tag, collection in step.outputs.items():
             label = step.label if len(step.outputs) == 1 else f"{step.label}/{tag}"
-            yield Step(Role.SCRIPT, label, [], {tag: collection}, script=payload)
+            events = test_stream.events_of(payload, tag)
+            yield Step(
+                Role.TEST_STREAM,
+                label,
+                [],
+                {tag: collection},
+                events=events,
+                coder_id=payload.coder_id,
+            )
 
     def _is_python_combine(self, transform: Any, urn: str) -> bool:
         """One with side inputs runs as the ParDo that it expands to."""
@@ -224,23 +211,21 @@ class _Translator:
             step.output, f"{name}/grouped", self._pair_coder(key_coder, accumulators)
         )
 
-        def lifted(urn: str) -> list[Step]:
+        def lifted(urn: str) -> Step:
             spec = api.FunctionSpec(urn=urn, payload=transform.spec.payload)
-            return [self._operation(label, spec, pairs, partial), *after_shuffle]
+            return self._operation(label, spec, pairs, partial)
 
-        merge = sdk.par_do_spec(MergeAccumulators(payload.combine_fn.payload))
-        after_shuffle = [
-            self._group(label, partial, grouped),
-            self._operation(label, merge, grouped, step.output),
-        ]
         unlifted = [part for part in self._composite(transform) if isinstance(part, Step)]
         for part in unlifted:
             part.label, part.attached = label, True
-        ways = [unlifted, lifted(_COMBINING.COMBINE_PER_KEY_CONVERT_TO_ACCUMULATORS.urn)]
-        may_precombine = windowing.allows_precombining(strategy_of(self.descriptor, pairs))
-        if may_precombine:
-            ways.append(lifted(_COMBINING.COMBINE_PER_KEY_PRECOMBINE.urn))
-        return Combine(ways, may_precombine)
+        merge = sdk.par_do_spec(MergeAccumulators(payload.combine_fn.payload))
+        return Combine(
+            unlifted,
+            to_accumulators=lifted(_COMBINING.COMBINE_PER_KEY_CONVERT_TO_ACCUMULATORS.urn),
+            precombine=lifted(_COMBINING.COMBINE_PER_KEY_PRECOMBINE.urn),
+            group=Step(Role.GROUP, label, [partial], {"": grouped}, attached=True),
+            merge=self._operation(label, merge, grouped, step.output),
+        )
 
     def _operation(self, label: str, spec: Any, source: str, result: str) -> Step:
         transform_id = f"{result}/{spec.urn}"
@@ -248,7 +233,7 @@ class _Translator:
         self.descriptor.transforms[transform_id].CopyFrom(
             api.PTransform(unique_name=label, spec=spec, inputs={"0": source}, outputs=outputs)
         )
-        return Step(Role.PLAIN, label, [source], outputs, transform_id, attached=True)
+        return Step(Role.PLAIN, label, [source], outputs, attached=True, transform_id=transform_id)
 
     def _collection(self, like: str, name: str, coder_id: str) -> str:
         collection = self.descriptor.pcollections[name]

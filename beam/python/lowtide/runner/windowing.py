@@ -1,4 +1,4 @@
-"""Beam's windowing strategies as the engine's, and merging by the user's own WindowFn."""
+"""Beam's windowing strategies as the model's, and merging by the user's own WindowFn."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from apache_beam.portability.api import beam_runner_api_pb2 as api
 from apache_beam.portability.api import standard_window_fns_pb2
 from apache_beam.transforms.window import WindowFn
 
-from lowtide._native import OutputTime, Trigger, TriggerKind, UnsupportedError, WindowingStrategy
+from lowtide import _native
+from lowtide._native import OutputTime, Trigger, TriggerKind, UnsupportedError
 from lowtide.runner.records import WindowCodec
 
 if TYPE_CHECKING:
@@ -22,8 +23,6 @@ _KINDS = {
     "never": TriggerKind.NEVER,
     "after_end_of_window": TriggerKind.AFTER_WATERMARK,
     "element_count": TriggerKind.AFTER_COUNT,
-    "after_processing_time": TriggerKind.AFTER_PROCESSING_TIME,
-    "after_synchronized_processing_time": TriggerKind.AFTER_PROCESSING_TIME,
     "repeat": TriggerKind.REPEATEDLY,
     "after_any": TriggerKind.AFTER_ANY,
     "after_all": TriggerKind.AFTER_ALL,
@@ -55,22 +54,21 @@ def _children(trigger: Any) -> list[Any]:
     return []
 
 
-def _contains(trigger: Any, *names: str) -> bool:
-    return _name(trigger) in names or any(_contains(each, *names) for each in _children(trigger))
-
-
-def _engine_trigger(trigger: Any) -> Trigger:
-    if _name(trigger) not in _KINDS:
-        raise UnsupportedError(f"the trigger {_name(trigger)} is not supported")
-    changes = trigger.after_processing_time.timestamp_transforms
-    if any(change.HasField("align_to") for change in changes):
-        raise UnsupportedError("aligned processing-time triggers are not supported")
-    return Trigger(
-        _KINDS[_name(trigger)],
-        [_engine_trigger(child) for child in _children(trigger)],
-        count=trigger.element_count.element_count,
-        delay_ms=sum(change.delay.delay_millis for change in changes),
-    )
+def _model_trigger(trigger: Any) -> Trigger:
+    name = _name(trigger)
+    if name in ("after_processing_time", "after_synchronized_processing_time"):
+        return _native.after_processing_time(
+            [
+                _native.TimestampTransform(
+                    each.delay.delay_millis, each.align_to.period, each.align_to.offset
+                )
+                for each in trigger.after_processing_time.timestamp_transforms
+            ]
+        )
+    if name not in _KINDS:
+        raise UnsupportedError(f"the trigger {name} is not supported")
+    children = [_model_trigger(child) for child in _children(trigger)]
+    return Trigger(_KINDS[name], children, trigger.element_count.element_count)
 
 
 def _session_gap_ms(strategy: Any) -> int | None:
@@ -80,34 +78,17 @@ def _session_gap_ms(strategy: Any) -> int | None:
     return int(payload.gap_size.ToMilliseconds())
 
 
-def engine_strategy(strategy: Any) -> WindowingStrategy:
-    """The proto always asks for empty panes. These are the ones that Python's runners give."""
-    return WindowingStrategy(
-        _engine_trigger(strategy.trigger),
+def describe(strategy: Any, is_global: bool) -> _native.Windowing:
+    return _native.Windowing(
+        _model_trigger(strategy.trigger),
         accumulating=strategy.accumulation_mode == api.AccumulationMode.ACCUMULATING,
         allowed_lateness_ms=strategy.allowed_lateness,
         output_time=_OUTPUT_TIMES.get(strategy.output_time, OutputTime.END_OF_WINDOW),
-        fire_empty_on_time_pane=_contains(strategy.trigger, "default", "after_end_of_window"),
+        is_global=is_global,
+        merging=strategy.merge_status == api.MergeStatus.NEEDS_MERGE,
         session_gap_ms=_session_gap_ms(strategy),
-    )
-
-
-def merges_in_python(strategy: Any) -> bool:
-    return strategy.merge_status == api.MergeStatus.NEEDS_MERGE and not _session_gap_ms(strategy)
-
-
-def fires_early(strategy: Any) -> bool:
-    """Whether a pane may come before the watermark has passed its window."""
-    trigger = strategy.trigger
-    if _name(trigger) == "after_end_of_window":
-        return _name(trigger.after_end_of_window.early_firings) != "never"
-    return _name(trigger) not in ("default", "never")
-
-
-def allows_precombining(strategy: Any) -> bool:
-    """Combining a bundle ahead of the shuffle loses the count and the times of its elements."""
-    return strategy.output_time not in _OUTPUT_TIMES and not _contains(
-        strategy.trigger, "element_count"
+        empty_on_time_pane=strategy.on_time_behavior == api.OnTimeBehavior.FIRE_ALWAYS,
+        empty_closing_pane=strategy.closing_behavior == api.ClosingBehavior.EMIT_ALWAYS,
     )
 
 
