@@ -63,6 +63,13 @@ import os
 with beam.Pipeline() as p:
     p | beam.Create([1]) | "Pid" >> beam.Map(lambda _: (os.getpid(), 1)) | beam.GroupByKey()
 """,
+    "orders_by_address": """
+def order(_):
+    marks = [object() for _ in range(50)]
+    return 1, [marks.index(mark) for mark in set(marks)]
+with beam.Pipeline() as p:
+    p | beam.Create([1]) | beam.Map(abs) | "Order" >> beam.Map(order) | beam.GroupByKey()
+""",
     "sees_virtual_time": """
 from datetime import date, datetime, timezone
 from time import monotonic, sleep, strftime, time, time_ns
@@ -147,6 +154,7 @@ def test_each_bad_ending_has_its_exit_code_and_blame(reports):
         "reads_an_empty_pipe": (3, "Act", "blocked-call", "os.read(os.pipe()[0], 1)"),
         "waits_after_its_pipeline": (3, "waits_after_its_pipeline.py", "blocked-call", ".wait()"),
         "emits_its_pid": (6, "Pid", "nondeterministic", "different digests"),
+        "orders_by_address": (6, "Order", "nondeterministic", "different digests"),
     }
     for name, (*summary, text) in expected.items():
         *found, detail = root_cause(reports[name])

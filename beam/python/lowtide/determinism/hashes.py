@@ -11,6 +11,7 @@ Python overwrites the slot as usual if the class is given a `__hash__` afterward
 from __future__ import annotations
 
 import ctypes
+import os
 import sys
 import weakref
 import zlib
@@ -63,6 +64,19 @@ def _on_new_class(cls: type) -> None:
         and _is_in_users_folders(cls)
     ):
         _slot(cls).value = ctypes.cast(_hash_function, ctypes.c_void_p).value
+
+
+def shift_addresses() -> object:
+    """While the result lives, small objects get other addresses than in a sibling process.
+
+    Two forks of one process would agree on what depends on addresses, though no replay could.
+    """
+    # The allocator fills the holes next, in an order that depends on the process.
+    order = sorted(range(100 + os.getpid() % 101), key=lambda n: hash((os.getpid(), n)))
+    blocks = {n: (object(), n / 2, *map(bytes, range(8, 96, 16))) for n in range(len(order))}
+    for n in order[::2]:
+        del blocks[n]
+    return blocks
 
 
 def patch() -> None:

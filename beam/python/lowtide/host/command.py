@@ -20,9 +20,11 @@ def _fixed_environment() -> dict[str, str]:
     kept = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith("LC_") and name not in ("LANGUAGE", "PYTHONUTF8")
+        if not name.startswith("LC_") and name != "PYTHONUTF8"
     }
-    return {**kept, "TZ": "UTC", "LANG": "C.UTF-8", "PYTHONHASHSEED": "0", _FIXED: "1"}
+    # With this LANGUAGE, the many argument parsers of Beam look for no translations.
+    place = {"TZ": "UTC", "LANG": "C.UTF-8", "LANGUAGE": "C"}
+    return {**kept, **place, "PYTHONHASHSEED": "0", _FIXED: "1"}
 
 
 def fix_hash_order() -> None:

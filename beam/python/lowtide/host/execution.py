@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 
 from lowtide import _native, determinism, pipeline_runner
 from lowtide._text import printable
-from lowtide.determinism import run_context
+from lowtide.determinism import hashes, run_context
 from lowtide.host import folder
 from lowtide.host.effects import Effects
 from lowtide.host.janitor import Janitor
@@ -146,6 +146,8 @@ class Execution:
 
     def _open_session(self) -> Session:
         simulation = self._open_run().simulation
+        if not self._single_run:
+            self._padding = hashes.shift_addresses()
         return self._waiting.begin(Session(simulation, start_us=run_context.start_us))
 
     def _remember_failure(self, error: BaseException) -> None:
