@@ -37,5 +37,35 @@ TEST_F(KeptScenario, ReplaysFromARecordingOfEachFormatVersion) {
   }
 }
 
+/// The release of engine revision 1 made these files. Never make them again.
+class KeptFromRevision1 : public CommandTest {
+ protected:
+  KeptFromRevision1() {
+    std::filesystem::copy("tests/tools/kept/revision-1", folder_,
+                          std::filesystem::copy_options::recursive);
+  }
+};
+
+TEST_F(KeptFromRevision1, RecordingsReplayStrictly) {
+  for (const char* name : {"stretched.ltr", "drained.ltr", "real.ltr"}) {
+    const Printed printed = lowtide({"replay", name});
+    EXPECT_THAT(printed.out, testing::HasSubstr("entries match")) << name << printed.err;
+  }
+}
+
+TEST_F(KeptFromRevision1, AReportMergesAndResumes) {
+  EXPECT_THAT(lowtide({"merge", "report.json"}).out, testing::HasSubstr("10 seeds: 10 ok"));
+  const Printed resumed =
+      lowtide({"sweep", "job.yaml", "--drain", "--seeds", "15", "--resume", "--out", "."});
+  EXPECT_THAT(resumed.out, testing::HasSubstr("15 seeds: 15 ok")) << resumed.err;
+  EXPECT_THAT(resumed.out, testing::HasSubstr("an earlier release ran these seeds"));
+}
+
+TEST_F(KeptFromRevision1, TheStateOfAKilledRealRunResumes) {
+  const Printed resumed = lowtide({"run", "job.yaml", "--real", "--state", "state"});
+  EXPECT_THAT(resumed.out, testing::HasSubstr("it resumed an earlier run")) << resumed.err;
+  EXPECT_EQ(read("counts.txt"), "0\t10\n1\t10\n");
+}
+
 }  // namespace
 }  // namespace lowtide::tools
