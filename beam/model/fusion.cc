@@ -15,9 +15,6 @@ StageKind stage_kind(Role head) {
   return head == Role::kStateful ? StageKind::kStateful : StageKind::kStateless;
 }
 
-bool counts(const Trigger& t) {
-  return t.kind == Trigger::Kind::kAfterCount || std::ranges::any_of(t.children, counts);
-}
 class Fuser {
  public:
   Fuser(const Pipeline& pipeline, const FusionOptions& options)
@@ -66,10 +63,10 @@ class Fuser {
 
   Lifting choose_lifting(const Combine& combine) const {
     const Windowing& windowing = pipeline_.collection(combine.precombine.inputs.at(0)).windowing;
-    const bool may =
-        windowing.output_time == OutputTime::kEndOfWindow && !counts(windowing.trigger);
-    const Lifting most = may ? kEachBundle : kEachElement;
-    if (options_.always_lift && may) return most;
+    const bool allowed =
+        may_precombine(strategy_of(windowing, /*as_asked=*/false), /*keeps_timestamps=*/false);
+    const Lifting most = allowed ? kEachBundle : kEachElement;
+    if (options_.always_lift) return most;
     return static_cast<Lifting>(choose(kLiftingSite, combine.group, most + 1U));
   }
 

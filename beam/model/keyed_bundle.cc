@@ -85,6 +85,9 @@ void KeyedBundle::set_timer(const UserTimer& timer, std::string readable_key) {
   Encoder(set.payload).number(timer.family).bytes(timer.tag).integer(timer.time);
   if (set.domain == TimeDomain::kProcessing) {
     set.time = shifted(timer.time, -job_.clock_offset_us / kMillisecond);
+    // A runner that fires timers early at the end lets its clock run on meanwhile. A timer that
+    // sets itself again until a deadline would spin until then, and so here it waits.
+    set.never_early = in_processing_timer_ && bundle_.input_watermark() >= kPlusInfinity;
     if (job_.profile.batch_end_timers) job_.differences.insert(Difference::kEndTimers);
   } else {
     // The Python SDK puts the global window's last timestamp just short of the engine's.
@@ -153,6 +156,7 @@ std::optional<Callback> KeyedBundle::fire_user_timer(Timer timer) {
 
 void KeyedBundle::append(const Cell& cell, std::string_view bytes) {
   bundle_.append_state(cell, bytes);
+  schedule_cleanup(cell.key, cell.window);
 }
 
 // As on production runners, the global window has no cleanup: its state lasts until the job ends.

@@ -59,6 +59,12 @@ void Pipeline::check(const Step& step) const {
     throw UnsupportedError("'" + step.label +
                            "': a splittable DoFn with state or timers is not supported");
   }
+  if (step.role == Role::kStateful && collection(step.inputs.at(0)).windowing.merging) {
+    throw UnsupportedError(
+        "'" + step.label +
+        "' has state or timers in merging windows, such as sessions, which production runners "
+        "reject. Put its input into global or fixed windows");
+  }
 }
 
 }  // namespace lowtide::beam

@@ -9,6 +9,7 @@ namespace {
 constexpr Profile kDataflow{.name = "dataflow",
                             .empty_panes_as_asked = true,
                             .groups_only_iterable = true,
+                            .sdk_may_keep_side_inputs = true,
                             .batch_end_timers = EndTimers::kDiscard,
                             .streaming_end_timers = EndTimers::kWait};
 
@@ -17,6 +18,7 @@ constexpr Profile kFlink{.name = "flink",
                          .late_timers_fire = false,
                          .rolls_back = true,
                          .drain_truncates = false,
+                         .sdk_may_keep_side_inputs = true,
                          .batch_end_timers = EndTimers::kFire,
                          .streaming_end_timers = EndTimers::kFire};
 
@@ -49,6 +51,8 @@ std::string_view describe(Difference difference) {
       return "a failure repeated work that came before a shuffle";
     case Difference::kNoTruncation:
       return "the drain did not truncate a restriction";
+    case Difference::kKeptSideInput:
+      return "a DoFn may have kept the first value of a side input in the global window";
   }
   return {};
 }

@@ -14,6 +14,9 @@ struct Profile {
   /// Whether a failure goes back to a checkpoint of the whole job, not to the bundle's start.
   bool rolls_back = false;
   bool drain_truncates = true;
+  /// Whether an SDK may keep the first value of a side input in the global window, as Python's
+  /// does.
+  bool sdk_may_keep_side_inputs = false;
   /// If empty, the seed chooses.
   std::optional<EndTimers> batch_end_timers{};
   std::optional<EndTimers> streaming_end_timers{};
@@ -30,6 +33,7 @@ enum class Difference : std::uint8_t {
   kLateTimer,
   kRollback,
   kNoTruncation,
+  kKeptSideInput,
 };
 
 /// A clause such as "a group was only an iterable".

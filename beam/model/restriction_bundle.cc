@@ -44,12 +44,13 @@ SplitOrder RestrictionBundle::order(std::int64_t claims, const RestrictionFacts&
     return SplitOrder{fraction, claims + 1};
   };
   if (rule_.due(bundle_, claims, slept_us_)) return split(Split::kCheckpoint, 0);
-  if (++chances_ <= 4 || (chances_ & (chances_ - 1)) == 0) {
-    const auto action = bundle_.choose(ChoiceSite("restriction-split"), has_end_ ? 3 : 2);
-    if (action == 1) return split(Split::kChosenCheckpoint, 0);
-    if (action == 2) return split(Split::kChosenSplit, 0.5);
+  if (!chosen_claims_) {
+    chosen_claims_ = choose_checkpoint(bundle_);
+    const std::uint32_t kept = has_end_ ? choose_split(bundle_) : 0;
+    if (kept != 0) return split(Split::kChosenSplit, static_cast<double>(kept) / kSplitParts);
   }
-  return {.next_at_claims = claims + 1};
+  if (claims >= *chosen_claims_) return split(Split::kChosenCheckpoint, 0);
+  return {.next_at_claims = std::min(*chosen_claims_, rule_.most_claims)};
 }
 
 void RestrictionBundle::defer(SdkResidual residual) {

@@ -55,7 +55,6 @@ class RestrictionBundle {
   Micros slept_us_ = 0;
   Split last_order_ = Split::kCheckpoint;
   bool checkpointed_ = false;
-  unsigned chances_ = 0;
 };
 
 }  // namespace lowtide::beam

@@ -56,7 +56,6 @@ bool View::ready_on_first_pane() const {
 }
 
 bool View::has_firings() const {
-  return false;
   const bool late_panes = pane_reader_ && collection_->windowing.allowed_lateness_ms > 0;
   return ready_on_first_pane() || (!collection_->bounded && late_panes);
 }

@@ -57,6 +57,8 @@ void StageBundle::take_panes() {
     if (job_.profile.empty_panes_as_asked && (pane.value.empty() || closing)) {
       job_.differences.insert(Difference::kEmptyPane);
     }
+    // The grouping's order is stored with the pane, but a retry may read the group in another.
+    if (count_values(pane.value) > 1) vary_value_order(bundle_, pane.value);
   }
   if (groups_only_iterable()) job_.differences.insert(Difference::kIterableGroup);
 }
@@ -88,6 +90,13 @@ std::vector<Bytes> StageBundle::side_input(std::uint32_t index, const Window& si
   const View& view = stage_.side_inputs.at(index);
   const bool one_key = view.pane_reader() && !job_.keys[*view.pane_reader()].several;
   return view.read(bundle_.side_input(index, side_window), one_key);
+}
+
+bool StageBundle::must_refresh_side_inputs() {
+  const auto changes = [](const View& view) { return view.has_firings() && !view.windowed(); };
+  if (std::ranges::none_of(stage_.side_inputs, changes)) return false;
+  if (job_.profile.sdk_may_keep_side_inputs) job_.differences.insert(Difference::kKeptSideInput);
+  return !job_.profile.sdk_may_keep_side_inputs;
 }
 
 KeyedBundle& StageBundle::keyed() {

@@ -26,6 +26,8 @@ class StageBundle {
 
   /// The encoded elements of a side input, in one of its own windows.
   std::vector<Bytes> side_input(std::uint32_t index, const Window& side_window);
+  /// For an SDK that would keep the first value of a side input in the global window.
+  bool must_refresh_side_inputs();
   /// These throw std::logic_error unless the stage's head is of their kind.
   KeyedBundle& keyed();
   RestrictionBundle& restriction();

@@ -30,7 +30,7 @@ class AdapterProcessor final : public Processor {
     stage_bundle->finish();
 
     const bool is_retry = job_->retrying.erase(bundle.place()) != 0;
-    if (!is_retry && bundle.choose(kBundleRetrySite, 2) != 0) {
+    if (ran_ && !is_retry && bundle.choose(kBundleRetrySite, 2) != 0) {
       job_->retrying.insert(bundle.place());
       throw TransientError("bundle-retry");
     }
@@ -138,6 +138,7 @@ Graph graph_of(const JobPtr& job) {
   for (const FusedStage& fused : job->stages) {
     const StageId id = graph.size();
     Stage stage{.info = fused.info(job->pipeline), .inputs = fused.inputs, .spread = fused.spread};
+    stage.whole_input_in_batch = stage.vary_retries = true;
     switch (fused.kind) {
       case FusedStage::Kind::kGrouping:
         stage.make_processor = grouping_of(job, id);

@@ -43,6 +43,8 @@ void bind_records(nb::class_<BundleHandle>& bundle) {
            [](BundleHandle& self, std::uint32_t index, nb::handle window) {
              return to_python(self->side_input(index, window_from(window)));
            })
+      .def("must_refresh_side_inputs",
+           [](BundleHandle& self) { return self->must_refresh_side_inputs(); })
       .def("emit",
            [](BundleHandle& self, std::uint32_t output, const nb::list& records) {
              for (const nb::handle record : records) self->emit(output, record_from(record));

@@ -81,10 +81,10 @@ def side_input(p):
 
 # The plain run, and seeds 1 and 2 with faults and variations.
 PINNED = {
-    combine: ["9a8d3e38e063aa59", "32fbb750444d7f99", "e131fe4e9eb5ed85"],
+    combine: ["20c5a507d0f8c2bc", "32fbb750444d7f99", "f43715f0f2b68be2"],
     splittable: ["f829b694a8aa0fc9", "e683e5d254aa6897", "c6383d72d251ee2a"],
-    state_and_timers: ["15d30a19492254be", "23cc673ee5dd888a", "eeca9ba89f54945e"],
-    early_panes: ["6fa26e0886f767b5", "ea4a7a1e36e3a710", "12a16ca8e7f6756f"],
+    state_and_timers: ["15d30a19492254be", "d3b6a76d21178ffb", "2b5eef57c5a5a3c2"],
+    early_panes: ["6fa26e0886f767b5", "ea4a7a1e36e3a710", "801ea83bbf5e36f2"],
     side_input: ["af227aa2e45ccb29", "30aeffe1876e0f9a", "71676f2d945727a3"],
 }
 

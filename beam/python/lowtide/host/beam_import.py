@@ -60,6 +60,7 @@ def _take_over_pipelines() -> None:
     @functools.wraps(construct)
     def construct_here(pipeline: Any, runner: object = None, *rest: Any, **named: Any) -> None:
         construct(pipeline, LowtideRunner(), *rest, **named)
+        pipeline.lowtide_named_runner = runner
 
     @functools.wraps(run)
     def run_here(pipeline: Any, test_runner_api: object = None) -> Any:

@@ -213,6 +213,8 @@ class Execution:
             run.simulation.report(verdict, self._program.name, cause, detail)
             if verdict == "wrong" and run.outcome().state == "DRAINED":
                 run.simulation.note(_DRAIN_NOTE)
+            if verdict == "wrong" and self._waiting.session:
+                self._waiting.session.explain_profile()
 
     def _has_verdict(self) -> bool:
         return self._run is not None and bool(self._run.outcome().blame)

@@ -4,6 +4,11 @@
 on one simulation. Every decision about a pipeline is the model's.
 """
 
+# ruff: noqa: E402
+from lowtide.runner import versions
+
+versions.check()  # Before the imports that would fail less clearly.
+
 from lowtide.runner import file_sink
 from lowtide.runner.program import Program
 from lowtide.runner.result import JobError, LowtideResult

@@ -40,17 +40,14 @@ def running_attempt() -> Attempt:
 
 
 class Attempt:
-    def __init__(
-        self, bundle: Bundle, stage: int, label: str, clock_offset_us: Callable[[], int]
-    ) -> None:
+    def __init__(self, bundle: Bundle, stage: int, label: str) -> None:
         self.bundle = bundle
-        self.clock_offset_us = clock_offset_us
         self.sampler: Any = None
         self.splitter: Splitter | None = None
         self.abandoned = False
         self.error: BaseException | None = None
         self._label = label
-        self._last_reading_us = bundle.now_us() + clock_offset_us()
+        self._last_reading_us = bundle.now_us()
         self._skipped_us = 0
         self._actor = determinism.Actor(
             self.now_us, self.sleep, self._transform, (stage, bundle.shard()), bundle
@@ -106,7 +103,7 @@ class Attempt:
 
     def now_us(self) -> int:
         if self.bundle.alive():
-            self._last_reading_us = self.bundle.now_us() + self.clock_offset_us()
+            self._last_reading_us = self.bundle.now_us()
         return self._last_reading_us + self._skipped_us
 
     def sleep(self, span_us: int) -> None:
@@ -115,7 +112,7 @@ class Attempt:
         if self.abandoned:
             raise Abandoned("the worker has crashed or has lost this bundle")
         if self.splitter is not None:
-            self.splitter.slept(span_us)
+            self.splitter.slept()
 
     def _transform(self) -> str:
         step = self.sampler and self.sampler.current_state().name_context

@@ -41,7 +41,7 @@ class Instance:
             for operation in self._operations:
                 operation.reset()
         else:
-            self._set_up()
+            self._set_up(bundle)
         context = sdk.new_execution_context()
         for operation in reversed(self._operations):
             operation.execution_context = context
@@ -79,10 +79,11 @@ class Instance:
         while self._live:
             self._live.pop().teardown()
 
-    def _set_up(self) -> None:
+    def _set_up(self, bundle: Bundle) -> None:
+        refresh = self._program.refreshes_side_inputs or bundle.must_refresh_side_inputs()
         operations = self._wire()
         for operation in operations:
-            operation.setup()
+            sdk.set_up(operation, refresh)
             self._live.append(operation)
         self._operations = operations[::-1]
         if self._stage.head.role is Role.STATEFUL:

@@ -93,10 +93,16 @@ class Stage:
 
 class Program:
     def __init__(
-        self, descriptor: Any, transforms: list[Step | Combine], streaming: bool, runner: str
+        self,
+        descriptor: Any,
+        transforms: list[Step | Combine],
+        streaming: bool,
+        runner: str,
+        refreshes_side_inputs: bool,
     ) -> None:
         """Raises UnsupportedError."""
         self.descriptor = descriptor
+        self.refreshes_side_inputs = refreshes_side_inputs
         self.factory = OperationFactory(descriptor)
         self._codecs: dict[tuple[str, bool], Codec] = {}
         self.steps = [

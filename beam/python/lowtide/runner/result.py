@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable
 from typing import Any
 
 from apache_beam.runners.direct.direct_metrics import DirectMetrics
@@ -32,12 +31,10 @@ class JobError(RuntimeError):
 
 
 class LowtideResult(PipelineResult):
-    def __init__(
-        self, simulation: Simulation, program: Program, clock_offset_us: Callable[[], int]
-    ) -> None:
+    def __init__(self, simulation: Simulation, program: Program, clock_offset_us: int) -> None:
         super().__init__(PipelineState.RUNNING)
         self._simulation = simulation
-        self._job = Job(simulation, program.model, clock_offset_us())
+        self._job = Job(simulation, program.model, clock_offset_us)
         self._stages = PythonStages(program, self._job)
         self._error: JobError | None = None
         self.running = True

@@ -11,12 +11,15 @@ from typing import Any
 
 from apache_beam.coders import coder_impl
 from apache_beam.internal import pickler
+from apache_beam.options.value_provider import RuntimeValueProvider
 from apache_beam.portability import common_urns, python_urns
 from apache_beam.portability.api import beam_runner_api_pb2
 from apache_beam.runners import common, sdf_utils
 from apache_beam.runners.worker import bundle_processor, operation_specs, operations, statesampler
 from apache_beam.transforms import core, window
 from apache_beam.utils import counters
+
+REFRESHING_EXPERIMENT = "disable_global_windowed_args_caching"
 
 set_metrics_target: Callable[[Any], None] = statesampler.set_current_tracker
 
@@ -69,6 +72,18 @@ class ExitOperation(operations.Operation):
             common.NameContext("output"), None, factory.counter_factory, factory.state_sampler
         )
         self.process = process
+
+
+def set_up(operation: Any, refresh_side_inputs: bool) -> None:
+    """Without the experiment, a DoFn keeps the first value of a side input in the global window."""
+    if not refresh_side_inputs:
+        operation.setup()
+        return
+    RuntimeValueProvider.experiments.add(REFRESHING_EXPERIMENT)
+    try:
+        operation.setup()
+    finally:
+        RuntimeValueProvider.experiments.discard(REFRESHING_EXPERIMENT)
 
 
 def new_execution_context() -> Any:
@@ -165,6 +180,21 @@ class WatchedTracker(sdf_utils.ThreadsafeRestrictionTracker):
         if self._watcher is None:
             return super().try_claim(position)
         return self._watcher.claim(super().try_claim, position)
+
+    def try_split(self, fraction_of_remainder: float) -> Any:
+        return self._refusable(super().try_split, fraction_of_remainder)
+
+    def current_progress(self) -> Any:
+        return self._refusable(super().current_progress)
+
+    def _refusable(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        """In production, an error in a call for a split goes to the runner, not to the bundle."""
+        try:
+            return method(*arguments)
+        except Exception:
+            if self._watcher is None or not self._watcher.splitting:
+                raise
+            return None
 
 
 _inspect_arguments: Callable[[Any], tuple[list[str], list[Any]]] = core.get_function_args_defaults

@@ -22,7 +22,7 @@ class Session:
         self.close()
         run_context.stages_with_handles.clear()
         RuntimeValueProvider.set_runtime_options({})
-        self._result = LowtideResult(self._simulation, program, lambda: self._idle_us)
+        self._result = LowtideResult(self._simulation, program, self._idle_us)
         if program.bounded:
             self._result.advance()
         return self._result
@@ -35,6 +35,11 @@ class Session:
     def failed(self) -> bool:
         """Whether the last job has ended, and the run's verdict is other than ok."""
         return not self.running and self._simulation.verdict() != "ok"
+
+    def explain_profile(self) -> None:
+        """Notes what the runner's profile has changed in the last job, for a failed program."""
+        if self._result is not None:
+            self._result.explain_profile()
 
     def now_us(self) -> int:
         return self._start_us + self._simulation.elapsed_us() + self._idle_us

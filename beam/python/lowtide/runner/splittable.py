@@ -82,7 +82,7 @@ class Splitter:
         self.claims += bool(claimed)
         return claimed
 
-    def slept(self, _span_us: int) -> None:
+    def slept(self) -> None:
         if self.tracker is not None:
             self._follow_order()
 

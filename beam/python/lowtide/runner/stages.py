@@ -35,7 +35,7 @@ class PythonStages:
 
     def process(self, instance: int, stage_id: int, bundle: Bundle, /) -> Sleep | Failure | None:
         stage = self._stage(stage_id)
-        attempt = Attempt(bundle, stage_id, stage.label, int)
+        attempt = Attempt(bundle, stage_id, stage.label)
         if instance not in self._slots:
             self._slots[instance] = _Slot(stage, Instance(self._program, stage, attempt), attempt)
         slot = self._slots[instance]

@@ -65,7 +65,9 @@ def translate(pipeline: Any, options: Any) -> Program:
     # The `lowtide` command replaces a runner that is given to the Pipeline, and keeps it here.
     runner = getattr(pipeline, "lowtide_named_runner", None) or standard.runner or ""
     name = runner if isinstance(runner, str) else type(runner).__name__
-    return Program(translator.descriptor, steps, bool(standard.streaming), name)
+    debug = options.view_as(pipeline_options.DebugOptions)
+    refreshes = bool(debug.lookup_experiment(sdk.REFRESHING_EXPERIMENT))
+    return Program(translator.descriptor, steps, bool(standard.streaming), name, refreshes)
 
 
 def _by_tag(collections: Any) -> dict[str, str]:
