@@ -48,7 +48,7 @@ std::string_view describe(Difference difference) {
     case Difference::kLateTimer:
       return "a processing-time timer of an expired window did not fire";
     case Difference::kRollback:
-      return "a failure repeated work that came before a shuffle";
+      return "a shuffle was not sure to keep its input through a failure";
     case Difference::kNoTruncation:
       return "the drain did not truncate a restriction";
     case Difference::kKeptSideInput:
