@@ -6,7 +6,7 @@ What differs between versions of Beam belongs here.
 import copy
 import logging
 from collections.abc import Callable, Iterable
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 from apache_beam.coders import coder_impl
@@ -15,7 +15,13 @@ from apache_beam.options.value_provider import RuntimeValueProvider
 from apache_beam.portability import common_urns, python_urns
 from apache_beam.portability.api import beam_runner_api_pb2
 from apache_beam.runners import common, sdf_utils
-from apache_beam.runners.worker import bundle_processor, operation_specs, operations, statesampler
+from apache_beam.runners.worker import (
+    bundle_processor,
+    opcounters,
+    operation_specs,
+    operations,
+    statesampler,
+)
 from apache_beam.transforms import core, window
 from apache_beam.utils import counters
 
@@ -218,6 +224,9 @@ def _arguments(function: Any) -> tuple[list[str], list[Any]]:
 
 def install_hooks(in_bundle: Callable[[], bool], watcher: Callable[[], Any]) -> None:
     core.get_function_args_defaults = _arguments
+    # The SDK draws the elements whose size it measures. Fixed answers keep its rate of sampling,
+    # cost less than seeded draws, and leave the user's own draws alone.
+    opcounters.random = SimpleNamespace(randint=min, random=lambda: 0.5)
     WatchedTracker.watcher = watcher
     common.ThreadsafeRestrictionTracker = WatchedTracker
     # Newer SDKs log every exception that leaves a DoFn: each retry, and each simulated crash.

@@ -24,6 +24,7 @@ _PRIVATE_NAMES = {
         "BeamTransformFactory.create_operation BeamTransformFactory.get_windowed_coder"
         " ExecutionContext TimerInfo pickler"
     ),
+    "runners.worker.opcounters": "random",
     "runners.worker.operation_specs": "WorkerFlatten",
     "runners.worker.operations": (
         "DoOperation.add_timer_info DoOperation.process_timer FlattenOperation"
