@@ -27,12 +27,22 @@ struct Blame {
   std::uint32_t line = 0;  ///< 0 if it is not known.
   /// What to change, where the evidence says more than the cause does.
   std::string advice{};
+  /// Whether it is a guess at the reason for a wrong result. Reports never call it the cause.
+  bool suspect = false;
+};
+
+/// A transform that the user's own code applied, and that holds no other such transform. The steps
+/// that Beam makes of it have its name, alone or followed by "/".
+struct UserTransform {
+  std::string name{};
+  std::string file{};
+  std::uint32_t line = 0;  ///< 0 if it is not known.
 };
 
 /// A variation that a runner could have applied to a transform.
 struct Exposure {
   std::string transform{};
-  std::string variation{};  ///< A site of choices, "retry" or "crash".
+  std::string variation{};  ///< A site of choices, or "crash".
   bool met = false;         ///< Whether it did.
 };
 
@@ -41,6 +51,9 @@ struct Exploration {
   std::optional<Micros> drain_us{};  ///< When the last drain began.
   std::optional<Micros> last_fault_us{};
   std::vector<Exposure> exposures{};
+  /// Of the user's transforms, those whose output was held to the baseline's, in some window at
+  /// least. Notes say why the others were not.
+  std::vector<std::string> compared{};
 };
 
 struct Outcome {
@@ -58,6 +71,8 @@ struct Outcome {
   std::map<std::string, std::uint64_t> rare_paths{};
   std::vector<Blame> warnings{};  ///< What is probably a bug, though nothing failed.
   Exploration explored{};
+  std::vector<UserTransform> transforms{};  ///< Of all its jobs. Empty where there is no source.
+  Bytes results{};                          ///< With RunSpec::keeps_results: see compare/results.h.
 };
 
 }  // namespace lowtide::replay

@@ -57,6 +57,15 @@ struct RunSpec {
   std::optional<RunnerProfile> like{};  ///< By default, the runner that the program names.
   bool true_clock = false;              ///< Whether idle time is never stretched.
   bool strict = false;                  ///< Whether a warning makes the verdict kWrong.
+  /// Outcome::results of the plain run, to which this run's results are held.
+  Bytes baseline{};
+  bool keeps_results = false;  ///< Whether to fill in Outcome::results.
+  /// Decides what a program draws outside its bundles, such as its input. Revision 1 had none, and
+  /// took the plan's seed.
+  std::uint64_t data_seed = 0;
+
+  /// Whether the run looks at every element, to compare them and to see if they are mutated.
+  bool inspects_elements() const { return strict || keeps_results || !baseline.empty(); }
 };
 
 }  // namespace lowtide::replay

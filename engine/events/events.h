@@ -295,19 +295,44 @@ struct CallBlocked {
   std::uint32_t line = 0;
 };
 
+// ---- What the user's code made, for warnings. These are not recorded, and are in no digest.
+
+/// An element of one of the user's collections.
+struct Sighting {
+  std::uint32_t collection = 0;  ///< Its number in the job's replay::Dataflow.
+  Window window{};
+  Timestamp timestamp = 0;
+  /// The same for equal elements. Items that have no order stand sorted, between square brackets.
+  std::string text{};
+};
+
+/// [durable]
+struct ElementsSeen {
+  std::vector<Sighting> elements{};
+};
+
+/// [durable] What a key's state holds of records for which nothing has been emitted since.
+struct BufferChanged {
+  Place place;
+  Bytes key{};
+  Window window{};
+  std::string name{};
+  bool reset = false;  ///< Whether those counted so far were emitted or cleared.
+  std::uint32_t added = 0;
+};
+
 }  // namespace event
 
 /// Recordings store the position in this list: append only.
-using Event =
-    std::variant<event::JobPlanned, event::JobChanged, event::ShardAssigned, event::ShardLoaded,
-                 event::DrainSeen, event::WorkerStopped, event::HoldsReported,
-                 event::WatermarkMoved, event::BundleStarted, event::BundleSlept,
-                 event::BundleCommitted, event::BundleFailed, event::PlaceWaiting,
-                 event::ElementsQueued, event::ElementsTaken, event::SideInputStored,
-                 event::MessageQueued, event::MessageAcked, event::TimerSet, event::TimerEnded,
-                 event::SplitQueued, event::SplitEnded, event::StateChanged, event::PaneFired,
-                 event::RecordsDropped, event::Published, event::RarePathReached,
-                 event::CodeObserved, event::CallBlocked>;
+using Event = std::variant<
+    event::JobPlanned, event::JobChanged, event::ShardAssigned, event::ShardLoaded,
+    event::DrainSeen, event::WorkerStopped, event::HoldsReported, event::WatermarkMoved,
+    event::BundleStarted, event::BundleSlept, event::BundleCommitted, event::BundleFailed,
+    event::PlaceWaiting, event::ElementsQueued, event::ElementsTaken, event::SideInputStored,
+    event::MessageQueued, event::MessageAcked, event::TimerSet, event::TimerEnded,
+    event::SplitQueued, event::SplitEnded, event::StateChanged, event::PaneFired,
+    event::RecordsDropped, event::Published, event::RarePathReached, event::CodeObserved,
+    event::CallBlocked, event::ElementsSeen, event::BufferChanged>;
 
 class EventSink {
  public:

@@ -32,6 +32,30 @@ std::string_view advice_for(const Blame& blame) {
        "Fix the error. If one bad record causes it, send such records to a dead-letter output."},
       {kAssertionFailed, "Compare this run with one that passes: lowtide diff."},
       {kWrongResult, "Compare this run with one that passes: lowtide diff."},
+      {kDependsOnRunner,
+       "Make its output the same however its input is ordered, bundled, split, merged or retried."},
+      {kSideEffectRepeated,
+       "Any bundle may run again. Write under a name or key that comes from the element, so that a "
+       "second write replaces the first."},
+      {kSideEffectChanged,
+       "Any bundle may run again. Derive what is written from the element, or fix it before a "
+       "Reshuffle, and write under a key that comes from the element."},
+      {kSideEffectLost,
+       "Finish each write by the end of finish_bundle: a crash skips teardown. Let no two bundles "
+       "overwrite one file."},
+      {kRecordsLeftBuffered,
+       "Flush the state from an event-time timer at the window's end, which also fires in a "
+       "drain."},
+      {kWatermarkStoodStill,
+       "Advance the source's watermark as it reads, and also while it has no data."},
+      {kTimestampsLost,
+       "Assign the windows before this transform, or give its output timestamps again."},
+      {kElementMutated, "Copy the element, and change the copy."},
+      {kHiddenError,
+       "Handle the error where it is raised. Each retry repeats the bundle's side effects, and a "
+       "batch job ends at the fourth failure."},
+      {kCallbackError,
+       "A runner ignores this error. Do what must succeed in finish_bundle, and handle the rest."},
       {kLeakedHold, "Release a hold, and report that, wherever its owner can end."},
       {kMissedWakeup, "Look for ready work again after every wait, bundle and commit."},
       {kInactiveInputPinsWatermark,

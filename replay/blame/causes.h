@@ -23,6 +23,19 @@ inline constexpr const char* kLateDataDropped = "late-data-dropped";
 inline constexpr const char* kUserError = "user-error";
 inline constexpr const char* kAssertionFailed = "assertion-failed";
 inline constexpr const char* kWrongResult = "wrong-result";
+inline constexpr const char* kProgramFailed = "program-failed";
+
+// Warnings. kLateDataDropped and kTriggerDropsTail are warnings too.
+inline constexpr const char* kDependsOnRunner = "depends-on-runner";
+inline constexpr const char* kSideEffectRepeated = "side-effect-repeated";
+inline constexpr const char* kSideEffectChanged = "side-effect-changed";
+inline constexpr const char* kSideEffectLost = "side-effect-lost";
+inline constexpr const char* kRecordsLeftBuffered = "records-left-buffered";
+inline constexpr const char* kWatermarkStoodStill = "watermark-stood-still";
+inline constexpr const char* kTimestampsLost = "timestamps-lost";
+inline constexpr const char* kElementMutated = "element-mutated";
+inline constexpr const char* kHiddenError = "hidden-error";
+inline constexpr const char* kCallbackError = "callback-error";
 
 // In the engine.
 inline constexpr const char* kLeakedHold = "leaked-hold";

@@ -40,18 +40,21 @@ void serialize(auto& archive, sim::Plan& x) {
 void serialize(auto& archive, RunSpec& x) {
   archive.section(x.input, x.plan, x.drain, x.cancel, x.until, x.workers, x.mode, x.end_timers,
                   x.retries, x.budget, x.stop_step, IfSet{x.precombine}, Added{x.like},
-                  Added{x.true_clock}, Added{x.strict});
+                  Added{x.true_clock}, Added{x.strict}, Added{x.baseline}, Added{x.keeps_results},
+                  Added{x.data_seed});
 }
 void serialize(auto& archive, Blame& x) {
-  archive.section(x.transform, x.cause, x.detail, x.file, x.line, x.advice);
+  archive.section(x.transform, x.cause, x.detail, x.file, x.line, x.advice, x.suspect);
 }
+void serialize(auto& archive, UserTransform& x) { archive.section(x.name, x.file, x.line); }
 void serialize(auto& archive, Exposure& x) { archive.section(x.transform, x.variation, x.met); }
 void serialize(auto& archive, Exploration& x) {
-  archive.section(x.drain_us, x.last_fault_us, x.exposures);
+  archive.section(x.drain_us, x.last_fault_us, x.exposures, x.compared);
 }
 void serialize(auto& archive, Outcome& x) {
   archive.section(x.verdict, x.grade, x.state, x.seed, x.digest, x.steps, x.elapsed_us, x.blame,
-                  x.evidence, x.notes, x.faults, x.rare_paths, x.warnings, x.explored);
+                  x.evidence, x.notes, x.faults, x.rare_paths, x.warnings, x.explored, x.transforms,
+                  x.results);
 }
 
 // ---- Entries
@@ -135,5 +138,8 @@ void serialize(auto& archive, event::CodeObserved& x) { archive.section(x.place,
 void serialize(auto& archive, event::CallBlocked& x) {
   archive.section(x.place, x.transform, x.detail, x.file, x.line);
 }
+// These two are never recorded.
+void serialize(auto& archive, event::ElementsSeen& /*x*/) { archive.section(); }
+void serialize(auto& archive, event::BufferChanged& /*x*/) { archive.section(); }
 
 }  // namespace lowtide::replay::format

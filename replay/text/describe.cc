@@ -135,6 +135,12 @@ class EventWording {
     return fmt::format("{}: a call in {} does not return", at(e.place),
                        printable(e.transform, 200));
   }
+  std::string operator()(const event::ElementsSeen& e) const {
+    return format_count(e.elements.size(), "element") + " seen";
+  }
+  std::string operator()(const event::BufferChanged& e) const {
+    return fmt::format("{}: {} buffered", at(e.place), format_count(e.added, "record"));
+  }
 
  private:
   std::string label(StageId stage) const { return label_of(stage, stages_); }

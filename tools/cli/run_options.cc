@@ -82,6 +82,8 @@ void RunOptions::declare_shared(Syntax& syntax) {
   declare_enum(syntax, "--retries", retries, "How often a failing bundle is tried");
   declare_enum(syntax, "--like", like, "Behave as this runner does, where runners differ");
   syntax.flag("--true-clock", true_clock, "Never stretch idle time");
+  syntax.flag("--strict", strict, "Make a warning a failure");
+  syntax.number("--data-seed", data_seed, "Decides what the program draws outside its pipelines");
   syntax.number("--max-steps", budget.steps, "Give up on a job after this many steps", 1, kForever);
   syntax.option(
       "--max-time", "TIME", "Give up on a job after this much simulated time",
@@ -115,6 +117,8 @@ replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
   if (retries) spec.retries = retries;
   if (like) spec.like = like;
   spec.true_clock = spec.true_clock || true_clock;
+  spec.strict = spec.strict || strict;
+  spec.data_seed = data_seed.value_or(spec.data_seed);
   if (budget.steps != 0) spec.budget.steps = budget.steps;
   if (budget.time_us != 0) spec.budget.time_us = budget.time_us;
   return spec;
@@ -134,6 +138,8 @@ std::vector<std::string> RunOptions::words() const {
   add_enum_words(words, "--retries", retries);
   add_enum_words(words, "--like", like);
   if (true_clock) words.emplace_back("--true-clock");
+  if (strict) words.emplace_back("--strict");
+  if (data_seed) words.insert(words.end(), {"--data-seed", std::to_string(*data_seed)});
   if (budget.steps != 0) words.insert(words.end(), {"--max-steps", std::to_string(budget.steps)});
   if (budget.time_us != 0) {
     words.insert(words.end(), {"--max-time", replay::format_duration(budget.time_us)});

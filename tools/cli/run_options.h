@@ -22,6 +22,8 @@ struct RunOptions {
   std::optional<RetryPolicy> retries{};
   std::optional<replay::RunnerProfile> like{};
   bool true_clock = false;
+  bool strict = false;
+  std::optional<std::uint64_t> data_seed{};
   replay::Budget budget{};
 
   /// All but --seed and --faults, which a sweep sets by itself.
