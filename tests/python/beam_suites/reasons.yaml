@@ -71,3 +71,7 @@ with_variations:
     tests:
       - test_stream.TestStreamTest.test_multiple_outputs_with_watermark_advancement
       - trigger.TriggerPipelineTest.test_always
+  - reason: >-
+      It gives an element an interval window in a collection whose coder has only the global one.
+      That window is lost wherever fusion is broken.
+    tests: [test_stream.TestStreamTest.test_windowed_values_interpreted_correctly]
