@@ -3,28 +3,10 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
+#include "lowtide/replay/blame/causes.h"
 #include "lowtide/replay/text/describe.h"
 
 namespace lowtide::tools {
-namespace {
-
-/// Neighbours that differ only in their transform become one entry.
-std::vector<replay::Blame> joined_blame(const std::vector<replay::Blame>& all) {
-  std::vector<replay::Blame> joined;
-  for (const replay::Blame& blame : all) {
-    if (!joined.empty() && joined.back().cause == blame.cause &&
-        joined.back().detail == blame.detail) {
-      joined.back().transform += ", " + blame.transform;
-    } else {
-      joined.push_back(blame);
-    }
-  }
-  return joined;
-}
-
-}  // namespace
 
 std::string digest_text(std::uint64_t digest) { return replay::format_digest(digest); }
 
@@ -42,46 +24,71 @@ Style style_of(replay::Verdict verdict) {
   return failed ? Style::kBad : Style::kWarning;
 }
 
+Fields count_fields(const std::map<std::string, std::uint64_t>& faults,
+                    const std::map<std::string, std::uint64_t>& rare_paths) {
+  return {{"struck", wrapped_list(counts_text(faults))},
+          {"rare paths", wrapped_list(counts_text(rare_paths))}};
+}
+
 Text findings_text(const replay::Outcome& outcome) {
-  Text text;
-  const char* label = "cause";
-  for (const replay::Blame& blame : joined_blame(outcome.blame)) {
-    text.field(std::exchange(label, "also"), cause_text(blame) + "\n" + blame.detail);
+  const std::vector<replay::Blame> warnings = unblamed_warnings(outcome);
+  const bool ok = outcome.verdict == replay::Verdict::kOk;
+  Text text =
+      fields_text(failure_fields(outcome, ok ? Fields() : runner_fields(runner_actions(outcome))));
+  for (const replay::Blame& warning : warnings) {
+    text.field("warning", cause_text(warning) + "\n" + warning.detail);
+    text.append(fields_text(place_and_advice(warning)));
   }
-  for (const std::string& evidence : outcome.evidence) text.field("evidence", evidence);
-  for (const std::string& note : outcome.notes) text.field("note", note);
   return text;
 }
 
-std::string cause_text(const replay::Blame& blame) {
-  return blame.transform.empty() ? blame.cause : blame.transform + ": " + blame.cause;
+Text advice_text(const replay::Outcome& outcome) {
+  const std::string_view advice = outcome.blame.empty() ? "" : replay::advice_for(outcome.blame[0]);
+  return advice.empty() ? Text() : Text().field("try", advice);
 }
 
-Text outcome_text(const replay::Outcome& outcome) {
+Text outcome_text(const replay::Outcome& outcome, bool verbose) {
   Text text;
   text.add(replay::name_of(outcome.verdict), style_of(outcome.verdict));
   if (outcome.grade != replay::Grade::kNone) {
     text.add(fmt::format(" ({})", replay::name_of(outcome.grade)));
   }
-  text.line(fmt::format(": {}{} after {} and {} of simulated time",
-                        has_ended(outcome.state) ? "" : "still ", replay::name_of(outcome.state),
-                        replay::format_count(outcome.steps, "step"),
-                        replay::format_duration(outcome.elapsed_us)));
-  text.append(findings_text(outcome));
-  text.field("faults", counts_text(outcome.faults));
+  text.add(fmt::format(": {}{} after {} and {} of simulated time",
+                       has_ended(outcome.state) ? "" : "still ", replay::name_of(outcome.state),
+                       replay::format_count(outcome.steps, "step"),
+                       replay::format_duration(outcome.elapsed_us)));
+  if (outcome.verdict == replay::Verdict::kOk && !outcome.warnings.empty()) {
+    text.add(", with ")
+        .add(replay::format_count(outcome.warnings.size(), "warning"), Style::kWarning)
+        .add("; --strict fails on any");
+  }
+  text.line().append(findings_text(outcome));
+  if (verbose) text.append(fields_text(count_fields(outcome.faults, outcome.rare_paths)));
   text.field("seed", std::to_string(outcome.seed));
   text.field("digest", digest_text(outcome.digest));
   return text;
 }
 
+Json with_place(Json object, const std::string& file, std::uint32_t line) {
+  object.set("file", file.empty() ? Json() : Json(file))
+      .set("line", line == 0 ? Json() : Json(line));
+  return object;
+}
+
+Json blame_entry_json(const replay::Blame& blame) {
+  const std::string_view advice = replay::advice_for(blame);
+  const Json entry = Json::object()
+                         .set("transform", blame.transform)
+                         .set("cause", blame.cause)
+                         .set("detail", blame.detail);
+  return with_place(entry, blame.file, blame.line)
+      .set("suspect", blame.suspect)
+      .set("advice", advice.empty() ? Json() : Json(advice));
+}
+
 Json blame_json(const std::vector<replay::Blame>& blame) {
   Json list = Json::array();
-  for (const replay::Blame& entry : blame) {
-    list.push(Json::object()
-                  .set("transform", entry.transform)
-                  .set("cause", entry.cause)
-                  .set("detail", entry.detail));
-  }
+  for (const replay::Blame& entry : blame) list.push(blame_entry_json(entry));
   return list;
 }
 
@@ -100,6 +107,7 @@ Json outcome_json(const replay::Outcome& outcome) {
       .set("seed", outcome.seed)
       .set("digest", digest_text(outcome.digest))
       .set("blame", blame_json(outcome.blame))
+      .set("warnings", blame_json(outcome.warnings))
       .set("grade", graded ? Json(replay::name_of(outcome.grade)) : Json())
       .set("state", replay::name_of(outcome.state))
       .set("steps", outcome.steps)

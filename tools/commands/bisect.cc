@@ -113,9 +113,7 @@ class BisectCommand : public Subcommand {
     for (const std::string& line : account.lines) {
       if (!found.witness && line.starts_with("choice: ")) text.field("given", line);
     }
-    if (!outcome.blame.empty()) {
-      text.field("cause", outcome.blame[0].transform + ": " + outcome.blame[0].cause);
-    }
+    text.append(fields_text(culprit_fields(outcome))).append(advice_text(outcome));
     text.field("confidence", confidence_wording(found, options_.continuations));
     if (found.witness) {
       text.field("boundary",

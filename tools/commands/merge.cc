@@ -3,7 +3,8 @@
 
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/subcommand.h"
-#include "lowtide/tools/sweep/report.h"
+#include "lowtide/tools/cli/summary.h"
+#include "lowtide/tools/sweep/report_page.h"
 
 namespace lowtide::tools {
 namespace {
@@ -20,16 +21,20 @@ class MergeCommand : public Subcommand {
     syntax.arguments("REPORT", paths_, "A sweep's report.json, or the folder that holds it");
     syntax.text("-o,--out", "FILE", out_, "Write the joined report as JSON");
     syntax.text("--junit", "FILE", junit_, "Write it as JUnit XML");
+    syntax.text("--html", "FILE", page_,
+                "Write it as a page, with its failures' timelines beside it");
+    syntax.flag("--verbose", verbose_, kVerboseHelp);
   }
 
   ExitCode execute(Console& console, const Frontends& /*frontends*/) override {
-    if (!out_.empty() && same_file(out_, junit_))
-      throw InputError(out_ + ": cannot take both outputs");
+    check_outputs_differ();
     Report all;
+    std::vector<std::string> folders;
     for (std::string& path : paths_) {
       std::error_code ignored;
       if (std::filesystem::is_directory(path, ignored)) path += "/report.json";
       const Report report = read_report(path);
+      folders.push_back(std::filesystem::path(path).parent_path());
       try {
         all.merge(report);
       } catch (const InputError& error) {
@@ -37,13 +42,24 @@ class MergeCommand : public Subcommand {
       }
     }
     if (!out_.empty()) write_output(out_, report_json(all).dump(2) + "\n", paths_);
-    return present_report(all, console, junit_, paths_);
+    if (!page_.empty()) write_report_page(all, page_, folders, paths_);
+    all.page = page_;
+    return present_report(all, console, verbose_, junit_, paths_);
   }
 
  private:
+  void check_outputs_differ() const {
+    for (const auto& [one, other] : {std::pair(out_, junit_), {out_, page_}, {junit_, page_}}) {
+      if (!one.empty() && same_file(one, other))
+        throw InputError(one + ": cannot take both outputs");
+    }
+  }
+
   std::vector<std::string> paths_;
   std::string out_;
   std::string junit_;
+  std::string page_;
+  bool verbose_ = false;
 };
 
 }  // namespace

@@ -39,6 +39,7 @@ class ReplayCommand : public Subcommand {
                 "Apply the recorded faults and decisions to the input as it is now");
     syntax.text("--input", "FILE", input_, "With --tolerant: the input to use instead");
     syntax.number("--tries", tries_, "With --tolerant: how many schedules to try (20)", 1);
+    syntax.flag("--verbose", verbose_, kVerboseHelp);
   }
 
   ExitCode execute(Console& console, const Frontends& frontends) override {
@@ -107,7 +108,7 @@ class ReplayCommand : public Subcommand {
                   Json events = Json::array()) const {
     if (replayed.divergence) return run.report_divergence(console, replayed);
     const replay::Outcome& outcome = replayed.outcome;
-    Text text = outcome_text(outcome);
+    Text text = outcome_text(outcome, verbose_);
     text.field("replay", fmt::format("all {} entries match{}", replayed.entries_checked,
                                      replayed.recording_is_cut
                                          ? "; the recording stops short, and the run went on"
@@ -144,7 +145,7 @@ class ReplayCommand : public Subcommand {
     const replay::Retried retried = replay::replay_tolerantly(
         recording, input, frontends.runner(input), tries_.value_or(kUsualTries));
     const std::optional<replay::Outcome>& was = recording.outcome();
-    console.print(outcome_text(retried.outcome)
+    console.print(outcome_text(retried.outcome, verbose_)
                       .field("input", input.kind == "program"
                                           ? input.path
                                           : std::filesystem::absolute(input.path).string())
@@ -176,6 +177,7 @@ class ReplayCommand : public Subcommand {
   std::optional<sim::Step> stop_step_;
   bool gdb_ = false;
   bool pdb_ = false;
+  bool verbose_ = false;
   bool tolerant_ = false;
   std::string input_;
   std::optional<std::uint32_t> tries_;

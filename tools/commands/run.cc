@@ -26,6 +26,7 @@ class RunCommand : public Subcommand {
     syntax.number("--seed", options_.seed, "The seed that decides the run");
     syntax.flag("--faults", options_.faults, "Inject faults and vary choices, as a sweep does");
     syntax.text("--record", "FILE", recording_, "Record the run, for replay, why, bisect and view");
+    syntax.flag("--verbose", verbose_, kVerboseHelp);
     real_.declare(syntax);
     options_.declare_shared(syntax);
   }
@@ -64,7 +65,7 @@ class RunCommand : public Subcommand {
   void report(Console& console, const replay::RunSpec& spec, const replay::Outcome& outcome) {
     options_.seed = spec.plan.seed;
     const std::string reproduce = shell_command(command_words("run", spec.input, options_.words()));
-    Text text = outcome_text(outcome);
+    Text text = outcome_text(outcome, verbose_);
     if (!recording_.empty()) text.field("recording", recording_);
     if (outcome.verdict != replay::Verdict::kOk) {
       text.field("reproduce", reproduce);
@@ -81,6 +82,7 @@ class RunCommand : public Subcommand {
   std::string path_;
   std::vector<std::string> arguments_;
   std::string recording_;
+  bool verbose_ = false;
   RunOptions options_;
   RealOptions real_;
 };

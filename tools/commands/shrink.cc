@@ -3,9 +3,11 @@
 
 #include <fmt/format.h>
 
+#include "lowtide/replay/blame/user_terms.h"
 #include "lowtide/replay/search/decisions.h"
 #include "lowtide/replay/text/describe.h"
 #include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/cli/folding.h"
 #include "lowtide/tools/cli/summary.h"
 #include "lowtide/tools/rerun/recorded_run.h"
 
@@ -39,18 +41,34 @@ Text shrinkage_text(const replay::RunSize& before, const replay::RunSize& after)
   return text;
 }
 
-Text variation_text(const replay::Variation& variation) {
-  if (variation.decisions.empty()) {
-    return Text().field("needs", "no fault, no varied choice, and no task out of its turn");
+/// The transforms that the variation touched, as the user named them.
+std::vector<replay::Blame> suspects_of(const replay::Shrunk& shrunk) {
+  std::vector<replay::Blame> suspects;
+  for (replay::Blame suspect : shrunk.variation.suspects) {
+    const replay::UserTransform holder =
+        user_transform_of(suspect.transform, shrunk.outcome.transforms);
+    if (std::ranges::count(suspects, holder.name, &replay::Blame::transform) != 0) continue;
+    suspect.transform = holder.name;
+    replay::put_in_user_terms(suspect, shrunk.outcome.transforms);
+    suspect.suspect = true;
+    suspects.push_back(std::move(suspect));
   }
-  Text text;
-  text.field("needs", fmt::format("{}", fmt::join(variation.decisions, "\n")));
-  std::vector<std::string> lines;
-  for (const replay::Blame& suspect : variation.suspects) {
-    lines.push_back(suspect.transform + ": " + suspect.detail);
+  return suspects;
+}
+
+Text needs_text(const replay::Variation& variation) {
+  return Text().field("needs", variation.decisions.empty()
+                                   ? "no fault, no varied choice, and no task out of its turn"
+                                   : fmt::format("{}", fmt::join(variation.decisions, "\n")));
+}
+
+Text suspects_text(const std::vector<replay::Blame>& suspects) {
+  std::string lines;
+  for (const replay::Blame& suspect : suspects) {
+    lines +=
+        placed_name(suspect.transform, suspect.file, suspect.line) + ": " + suspect.detail + "\n";
   }
-  if (!lines.empty()) text.field("look at", fmt::format("{}", fmt::join(lines, "\n")));
-  return text;
+  return lines.empty() ? Text() : Text().field("look at", lines);
 }
 
 class ShrinkCommand : public Subcommand {
@@ -134,11 +152,12 @@ class ShrinkCommand : public Subcommand {
     text.add(replay::name_of(outcome.verdict), style_of(outcome.verdict))
         .line(fmt::format(": shrunk in {}{}", replay::format_count(shrunk.runs, "run"),
                           shrunk.budget_spent ? "; more --runs may cut it further" : ""));
-    if (!outcome.blame.empty()) {
-      text.field("cause", outcome.blame[0].transform + ": " + outcome.blame[0].cause);
-    }
-    text.append(shrinkage_text(shrunk.before, shrunk.after))
-        .append(variation_text(shrunk.variation))
+    const std::vector<replay::Blame> suspects = suspects_of(shrunk);
+    text.append(fields_text(culprit_fields(outcome)))
+        .append(needs_text(shrunk.variation))
+        .append(advice_text(outcome))
+        .append(shrunk.variation.decisions.empty() ? Text() : suspects_text(suspects))
+        .append(shrinkage_text(shrunk.before, shrunk.after))
         .field("recording", recording_);
     if (!scenario_.empty()) text.field("scenario", scenario_);
     text.field("reproduce", scenario_.empty() ? run.command("replay", {recording_})
@@ -147,7 +166,7 @@ class ShrinkCommand : public Subcommand {
 
     std::vector<replay::Blame> blame = outcome.blame;
     if (outcome.verdict == replay::Verdict::kWrong) {
-      blame.insert(blame.end(), shrunk.variation.suspects.begin(), shrunk.variation.suspects.end());
+      blame.insert(blame.end(), suspects.begin(), suspects.end());
     }
     console.result(outcome_json(outcome)
                        .set("blame", blame_json(blame))

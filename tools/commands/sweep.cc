@@ -6,6 +6,7 @@
 
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/subcommand.h"
+#include "lowtide/tools/cli/summary.h"
 
 namespace lowtide::tools {
 namespace {
@@ -40,7 +41,7 @@ class SweepCommand : public Subcommand {
     syntax.number("--jobs", settings_.jobs, "How many runs at a time (one for each core)", 1,
                   kMostJobs);
     syntax.text("--out", "DIR", settings_.folder,
-                "Where recordings and report.json go (lowtide-out)");
+                "Where report.json, report.html and the recordings go (lowtide-out)");
     syntax.text("--junit", "FILE", junit_, "Write the report as JUnit XML too");
     syntax.flag("--keep-going", keep_going_, "Do not stop at an input's third failure");
     syntax.flag("--no-shrink", no_shrink_, "Do not shrink an input's first wrong result");
@@ -53,6 +54,7 @@ class SweepCommand : public Subcommand {
     syntax.flag("--resume", settings_.resume, "Go on from the report in the --out folder");
     syntax.text("--dask", "ADDRESS", settings_.dask_address,
                 "Run the seeds on this Dask scheduler's workers");
+    syntax.flag("--verbose", verbose_, kVerboseHelp);
     options_.declare_shared(syntax);
   }
 
@@ -75,14 +77,15 @@ class SweepCommand : public Subcommand {
     const std::vector<std::string> inputs = files_of(subjects);
     make_folder(settings_.folder);
     if (!junit_.empty()) check_junit(subjects, inputs);
-    return present_report(sweep(subjects, settings_, console), console, junit_, inputs);
+    return present_report(sweep(subjects, settings_, console), console, verbose_, junit_, inputs);
   }
 
  private:
   void check_junit(const std::vector<Subject>& subjects,
                    const std::vector<std::string>& inputs) const {
     check_output(junit_, inputs);
-    if (same_file(junit_, settings_.folder + "/report.json")) {
+    if (same_file(junit_, settings_.folder + "/report.json") ||
+        same_file(junit_, settings_.folder + "/report.html")) {
       throw InputError(junit_ + ": the sweep's own report goes there");
     }
     // Nothing tells which files a program reads.
@@ -121,6 +124,7 @@ class SweepCommand : public Subcommand {
   std::string junit_;
   std::optional<Micros> horizon_us_;
   bool drain_ = false;
+  bool verbose_ = false;
   bool keep_going_ = false;
   bool no_shrink_ = false;
 };

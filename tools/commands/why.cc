@@ -16,11 +16,12 @@ class WhyCommand : public Subcommand {
   void declare(Syntax& syntax) override {
     syntax.argument("FILE", path_, "A recording; it may be cut short or still growing");
     syntax.number("--at", step_, "Explain the run after this step, not at its end");
+    syntax.flag("--verbose", verbose_, "Show each step that Beam makes of a transform");
   }
 
   ExitCode execute(Console& console, const Frontends& /*frontends*/) override {
     const Explanation explanation(path_, step_);
-    console.print(explanation.text());
+    console.print(explanation.text(verbose_));
     console.result(explanation.json());
     return exit_code(explanation.verdict());
   }
@@ -28,6 +29,7 @@ class WhyCommand : public Subcommand {
  private:
   std::string path_;
   std::optional<sim::Step> step_;
+  bool verbose_ = false;
 };
 
 }  // namespace

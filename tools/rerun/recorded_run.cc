@@ -3,12 +3,43 @@
 #include <fmt/core.h>
 
 #include "lowtide/replay/format/writer.h"
+#include "lowtide/replay/text/describe.h"
 #include "lowtide/tools/cli/escape.h"
 #include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/cli/folding.h"
 #include "lowtide/tools/cli/run_options.h"
 #include "lowtide/tools/cli/summary.h"
 
 namespace lowtide::tools {
+namespace {
+
+/// A line of a divergence, with the user's transforms in place of the stage that it is about. A
+/// stage goes by its first step, and any transform fused into it may be the one that changed.
+std::string line_in_user_terms(std::string line, const std::vector<StageInfo>& stages,
+                               const std::vector<replay::UserTransform>& transforms) {
+  const std::size_t stamp_end = line.find(": ");
+  if (transforms.empty() || stamp_end == std::string::npos) return line;
+  const std::size_t start = stamp_end + 2;
+  const std::string_view what = std::string_view(line).substr(start);
+  std::string label;
+  std::vector<StageInfo> meant;  // Several stages may have one label.
+  for (StageId id = 0; id < stages.size(); ++id) {
+    const std::string own = replay::label_of(id, stages);
+    if (!what.starts_with(own + " (shard ") && !what.starts_with(own + ": ")) continue;
+    if (own.size() > label.size()) meant.clear();
+    if (own.size() < label.size()) continue;
+    label = own;
+    meant.push_back(stages[id]);
+  }
+  std::string names;
+  for (const replay::UserTransform& transform : user_transforms_in(meant, transforms)) {
+    names +=
+        (names.empty() ? "" : ", ") + placed_name(transform.name, transform.file, transform.line);
+  }
+  return line.replace(start, label.size(), names);
+}
+
+}  // namespace
 
 void announce_program(const Console& console, const replay::Input& input) {
   if (!input.hosted) return;
@@ -31,7 +62,10 @@ replay::Replayed RecordedRun::replay(replay::TraceSink* watcher,
 }
 
 ExitCode RecordedRun::report_divergence(Console& console, const replay::Replayed& replayed) const {
-  const replay::Divergence& divergence = replayed.divergence.value();
+  replay::Divergence divergence = replayed.divergence.value();
+  for (std::string* line : {&divergence.recorded, &divergence.replayed}) {
+    *line = line_in_user_terms(*line, reader_.stages(), replayed.outcome.transforms);
+  }
   Text text;
   text.add("diverged", Style::kBad)
       .line(fmt::format(" at step {}, after {} entries that matched", divergence.step,

@@ -40,6 +40,10 @@ void Coverage::add(const replay::Outcome& outcome) {
     std::uint64_t& runs = variations[valid_utf8(exposure.transform)][exposure.variation];
     if (exposure.met && counted.insert(&runs).second) ++runs;
   }
+  for (const replay::UserTransform& transform : outcome.transforms) {
+    transforms.insert(valid_utf8(transform.name));
+  }
+  for (const std::string& name : explored.compared) compared.insert(valid_utf8(name));
   std::set<std::string> noted;
   for (const std::string& note : outcome.notes) {
     if (noted.insert(pattern_of(note)).second) add(NoteGroup{valid_utf8(note), 1, outcome.seed});
@@ -66,6 +70,8 @@ void Coverage::merge(const Coverage& other) {
   for (const auto& [transform, counts] : other.variations) {
     for (const auto& [variation, runs] : counts) variations[transform][variation] += runs;
   }
+  transforms.insert(other.transforms.begin(), other.transforms.end());
+  compared.insert(other.compared.begin(), other.compared.end());
   for (const auto& entry : other.notes) add(entry.second);
 }
 

@@ -1,6 +1,8 @@
 // What a sweep has explored of one input. Its size does not grow with the number of seeds.
 #pragma once
 
+#include <set>
+
 #include "lowtide/replay/outcome.h"
 
 namespace lowtide::tools {
@@ -24,6 +26,8 @@ struct Coverage {
   Micros longest_run_us = 0;
   /// By transform, and then by each variation that applies to it: in how many runs it was met.
   std::map<std::string, std::map<std::string, std::uint64_t>> variations{};
+  std::set<std::string> transforms{};  ///< The user's own, where the input has a source.
+  std::set<std::string> compared{};    ///< Those whose output some run held to the plain run's.
   std::map<std::string, NoteGroup> notes{};  ///< By their pattern.
 
   void add(const replay::Outcome& outcome);

@@ -58,20 +58,44 @@ std::string variations_text(const Coverage& coverage) {
                      fmt::join(lines, ""));
 }
 
+std::string names_text(std::vector<std::string> names, bool all) {
+  constexpr std::size_t kMostShown = 12;
+  if (!all && names.size() > kMostShown) {
+    names[kMostShown - 1] = fmt::format("and {} more", names.size() - kMostShown + 1);
+    names.resize(kMostShown);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::string compared_text(const Coverage& coverage, bool all) {
+  const std::vector<std::string> compared(coverage.compared.begin(), coverage.compared.end());
+  std::vector<std::string> others;
+  std::ranges::set_difference(coverage.transforms, compared, std::back_inserter(others));
+  std::string text =
+      replay::format_count(compared.size() + others.size(), "transform") + " with the plain run";
+  if (!coverage.transforms.empty()) text = fmt::format("{} of {}", compared.size(), text);
+  if (compared.empty()) return text;
+  text = wrapped_list(text + ": " + names_text(compared, all));
+  return others.empty() ? text : text + "\n" + wrapped_list("not " + names_text(others, all));
+}
+
 }  // namespace
 
-Text coverage_text(const Coverage& coverage) {
-  Text text;
+Fields coverage_fields(const Coverage& coverage, bool verbose) {
+  Fields fields;
   if (!coverage.variations.empty()) {
-    text.field("drains", drains_text(coverage));
-    text.field("faults", faults_text(coverage));
-    text.field("variations", variations_text(coverage));
+    fields = {{"drains", drains_text(coverage)},
+              {"faults", faults_text(coverage)},
+              {"variations", variations_text(coverage)}};
+  }
+  if (!coverage.transforms.empty() || !coverage.compared.empty()) {
+    fields.push_back({"compared", compared_text(coverage, verbose)});
   }
   for (const auto& [pattern, group] : coverage.notes) {
-    text.field("note", fmt::format("{} ({}, first seed {})", group.text,
-                                   replay::format_count(group.runs, "run"), group.seed));
+    fields.push_back(
+        {"note", fmt::format("{} ({})", group.text, runs_text(group.runs, group.seed))});
   }
-  return text;
+  return fields;
 }
 
 }  // namespace lowtide::tools

@@ -26,6 +26,11 @@ ExitCode Report::code() const {
   return in_doubt ? ExitCode::kInconclusive : ExitCode::kOk;
 }
 
+replay::Verdict Report::verdict() const {
+  if (const FailureGroup* failure = first_failure()) return failure->outcome.verdict;
+  return code() == ExitCode::kOk ? replay::Verdict::kOk : replay::Verdict::kInconclusive;
+}
+
 void Report::merge(const Report& other) {
   for (const Tally& tally : other.tallies) {
     const auto same = std::ranges::find(tallies, tally.identity, &Tally::identity);
@@ -37,9 +42,9 @@ void Report::merge(const Report& other) {
   }
 }
 
-ExitCode present_report(const Report& report, Console& console, const std::string& junit_path,
-                        const std::vector<std::string>& inputs) {
-  console.print(report_text(report));
+ExitCode present_report(const Report& report, Console& console, bool verbose,
+                        const std::string& junit_path, const std::vector<std::string>& inputs) {
+  console.print(report_text(report, verbose));
   console.result(report_json(report));
   if (!junit_path.empty()) write_output(junit_path, report_junit(report), inputs);
   return report.code();

@@ -10,6 +10,13 @@
 #include "lowtide/engine/events/errors.h"
 
 namespace lowtide::tools {
+namespace {
+
+std::string page_beside(const std::string& report_path) {
+  return std::filesystem::path(report_path).replace_extension(".html");
+}
+
+}  // namespace
 
 ReportFile::ReportFile(const std::string& folder, const Report& report, const Console& console)
     : folder_(folder),
@@ -27,6 +34,8 @@ ReportFile::~ReportFile() {
   flock(lock_fd_, LOCK_UN);
   close(lock_fd_);
 }
+
+std::string ReportFile::page_path() const { return page_beside(path_); }
 
 std::string ReportFile::own_name_of(const Report& report) const {
   std::string sweep;
@@ -49,6 +58,7 @@ void ReportFile::set_aside_another(const Report& report) const {
   std::error_code error;
   std::filesystem::rename(path_, kept, error);
   if (error) throw InputError(fmt::format("{}: cannot rename it: {}", path_, error.message()));
+  std::filesystem::rename(page_path(), page_beside(kept), error);  // It may have none.
   console_.warn(
       fmt::format("lowtide: {} held another sweep's report, which is now {}", path_, kept));
 }

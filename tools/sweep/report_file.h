@@ -14,6 +14,8 @@ class ReportFile {
   ReportFile& operator=(const ReportFile&) = delete;
 
   const std::string& path() const { return path_; }
+  /// Where its HTML form goes.
+  std::string page_path() const;
   /// Renames what an earlier sweep of other inputs, options or seeds has left there, and says so.
   void set_aside_another(const Report& report) const;
 

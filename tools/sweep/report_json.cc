@@ -29,7 +29,15 @@ Json group_json(const FailureGroup& group) {
       .set("recording", text_or_null(group.recording))
       .set("output", text_or_null(group.log))
       .set("shrunk_recording", text_or_null(group.shrunk_recording))
-      .set("needs", Json::array_of(group.needs));
+      .set("needs", Json::array_of(group.needs))
+      .set("runner", Json::array_of(group.runner));
+}
+
+Json warning_json(const WarningGroup& group) {
+  return blame_entry_json(group.warning)
+      .set("count", group.count)
+      .set("seed", group.seed)
+      .set("reproduce", group.reproduce);
 }
 
 Json time_or_null(const std::optional<Micros>& time_us) {
@@ -48,7 +56,9 @@ Json explored_json(const Coverage& coverage) {
       .set("last_drain_us", time_or_null(coverage.last_drain_us))
       .set("last_fault_us", time_or_null(coverage.last_fault_us))
       .set("longest_run_us", coverage.longest_run_us)
-      .set("variations", std::move(variations));
+      .set("variations", std::move(variations))
+      .set("transforms", Json::array_of(coverage.transforms))
+      .set("compared", Json::array_of(coverage.compared));
 }
 
 Json notes_json(const Coverage& coverage) {
@@ -70,6 +80,8 @@ Json tally_json(const Tally& tally) {
   }
   Json failures = Json::array();
   for (const FailureGroup& group : tally.groups) failures.push(group_json(group));
+  Json warnings = Json::array();
+  for (const WarningGroup& group : tally.warnings) warnings.push(warning_json(group));
   return Json::object()
       .set("path", tally.path)
       .set("identity", digest_text(tally.identity))
@@ -83,18 +95,15 @@ Json tally_json(const Tally& tally) {
       .set("rare_paths", Json::object_of(tally.rare_paths))
       .set("explored", explored_json(tally.coverage))
       .set("notes", notes_json(tally.coverage))
+      .set("warnings", std::move(warnings))
       .set("failures", std::move(failures));
 }
 
 Json headline_json(const Report& report, std::uint64_t runs_digest) {
-  Json headline = verdictless_json();
+  Json headline = verdictless_json().set("verdict", replay::name_of(report.verdict()));
   const FailureGroup* first = report.first_failure();
-  if (first == nullptr) {
-    return headline.set("verdict", report.code() == ExitCode::kOk ? "ok" : "inconclusive")
-        .set("digest", digest_text(runs_digest));
-  }
-  return headline.set("verdict", replay::name_of(first->outcome.verdict))
-      .set("seed", first->outcome.seed)
+  if (first == nullptr) return headline.set("digest", digest_text(runs_digest));
+  return headline.set("seed", first->outcome.seed)
       .set("digest", digest_text(first->outcome.digest))
       .set("blame", blame_json(first->outcome.blame))
       .set("needs", Json::array_of(first->needs))
@@ -119,6 +128,23 @@ Enum saved_enum(const Saved& value) {
   throw InputError("unknown value " + value.dump());
 }
 
+/// For a field that may be null, or that engine revision 1 did not write.
+template <typename Value>
+Value saved_or_empty(const Saved& object, const char* key) {
+  const auto found = object.find(key);
+  return found == object.end() || found->is_null() ? Value{} : found->get<Value>();
+}
+
+replay::Blame saved_blame(const Saved& saved) {
+  return {.transform = saved_text(saved.at("transform")),
+          .cause = saved_text(saved.at("cause")),
+          .detail = saved_text(saved.at("detail")),
+          .file = saved_or_empty<std::string>(saved, "file"),
+          .line = saved_or_empty<std::uint32_t>(saved, "line"),
+          .advice = saved_or_empty<std::string>(saved, "advice"),
+          .suspect = saved_or_empty<bool>(saved, "suspect")};
+}
+
 replay::Outcome saved_outcome(const Saved& saved) {
   replay::Outcome outcome{.verdict = saved_enum<replay::Verdict>(saved.at("verdict")),
                           .grade = saved_enum<replay::Grade>(saved.at("grade")),
@@ -131,9 +157,9 @@ replay::Outcome saved_outcome(const Saved& saved) {
   saved.at("notes").get_to(outcome.notes);
   saved.at("faults").get_to(outcome.faults);
   saved.at("rare_paths").get_to(outcome.rare_paths);
-  for (const Saved& blame : saved.at("blame")) {
-    outcome.blame.push_back({saved_text(blame.at("transform")), saved_text(blame.at("cause")),
-                             saved_text(blame.at("detail"))});
+  for (const Saved& blame : saved.at("blame")) outcome.blame.push_back(saved_blame(blame));
+  for (const Saved& warning : saved.value("warnings", Saved::array())) {
+    outcome.warnings.push_back(saved_blame(warning));
   }
   return outcome;
 }
@@ -147,7 +173,8 @@ FailureGroup saved_group(const Saved& saved) {
           .recording = saved_text(saved.at("recording")),
           .log = saved_text(saved.at("output")),
           .shrunk_recording = saved_text(saved.at("shrunk_recording")),
-          .needs = saved.at("needs").get<std::vector<std::string>>()};
+          .needs = saved.at("needs").get<std::vector<std::string>>(),
+          .runner = saved_or_empty<std::vector<std::string>>(saved, "runner")};
 }
 
 std::optional<Micros> saved_time(const Saved& value) {
@@ -165,6 +192,8 @@ Coverage saved_coverage(const Saved& tally) {
   saved.at("drained_runs").get_to(coverage.drained_runs);
   saved.at("longest_run_us").get_to(coverage.longest_run_us);
   saved.at("variations").get_to(coverage.variations);
+  coverage.transforms = saved_or_empty<std::set<std::string>>(saved, "transforms");
+  coverage.compared = saved_or_empty<std::set<std::string>>(saved, "compared");
   for (const Saved& note : tally.at("notes")) {
     coverage.add(NoteGroup{saved_text(note.at("text")), note.at("runs").get<std::uint64_t>(),
                            note.at("seed").get<std::uint64_t>()});
@@ -193,6 +222,11 @@ Tally saved_tally(const Saved& saved) {
   saved.at("faults").get_to(tally.faults);
   saved.at("rare_paths").get_to(tally.rare_paths);
   for (const Saved& group : saved.at("failures")) tally.groups.push_back(saved_group(group));
+  for (const Saved& group : saved.value("warnings", Saved::array())) {
+    tally.warnings.push_back({saved_blame(group), group.at("count").get<std::uint64_t>(),
+                              group.at("seed").get<std::uint64_t>(),
+                              saved_text(group.at("reproduce"))});
+  }
   return tally;
 }
 
@@ -202,12 +236,17 @@ Json report_json(const Report& report) {
   Tally total;
   std::uint64_t runs = 0;
   Json inputs = Json::array();
+  Json warnings = Json::array();
   for (const Tally& tally : report.tallies) {
     total.add_counts_of(tally);
     runs += tally.runs();
     inputs.push(tally_json(tally));
+    for (const WarningGroup& group : tally.warnings) {
+      warnings.push(warning_json(group).set("input", tally.path));
+    }
   }
   return headline_json(report, total.digest)
+      .set("warnings", std::move(warnings))
       .set("format", kReportFormat)
       .set("runs", runs)
       .set("runs_digest", digest_text(total.digest))

@@ -1,5 +1,5 @@
 // A sweep's report as JUnit XML: a suite for each input, with a case for the seeds that passed and
-// one for each group of failures.
+// one for each group of failures. Warnings are the suite's output.
 #include <fmt/core.h>
 
 #include "lowtide/tools/cli/escape.h"
@@ -21,10 +21,14 @@ class JunitSuite {
                                xml_escaped(name), xml_escaped(details)));
   }
 
+  void add_output(std::string_view text) { output_ += xml_escaped(text); }
+
   std::string xml() const {
+    const std::string output =
+        output_.empty() ? "" : "    <system-out>" + output_ + "</system-out>\n";
     return fmt::format(
         "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n{}  </testsuite>\n",
-        name_, tests_, failures_, errors_, cases_);
+        name_, tests_, failures_, errors_, cases_ + output);
   }
 
  private:
@@ -36,6 +40,7 @@ class JunitSuite {
 
   std::string name_;
   std::string cases_;
+  std::string output_;
   int tests_ = 0;
   int failures_ = 0;
   int errors_ = 0;
@@ -50,6 +55,9 @@ std::string tally_junit(const Tally& tally) {
   }
   if (tally.cut_short()) {
     suite.add_problem(false, "the sweep was cut short", fmt::format("{} seeds ran", tally.runs()));
+  }
+  for (const WarningGroup& group : tally.unblamed_warnings()) {
+    suite.add_output(warning_text(group).plain());
   }
   return suite.xml();
 }

@@ -12,6 +12,7 @@
 #include "lowtide/tools/sweep/interrupts.h"
 #include "lowtide/tools/sweep/progress.h"
 #include "lowtide/tools/sweep/report_file.h"
+#include "lowtide/tools/sweep/report_page.h"
 #include "lowtide/tools/sweep/survey.h"
 
 namespace lowtide::tools {
@@ -46,6 +47,8 @@ class Sweep {
       keep_failures(index);
     }
     save();
+    report_.page = file_->page_path();
+    write_report_page(report_, report_.page, {settings_.folder}, inputs_);
     return report_;
   }
 

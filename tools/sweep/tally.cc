@@ -6,6 +6,7 @@
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/text/names.h"
 #include "lowtide/tools/cli/escape.h"
+#include "lowtide/tools/cli/findings.h"
 
 namespace lowtide::tools {
 namespace {
@@ -48,6 +49,16 @@ std::uint64_t Tally::failures() const {
   return sum;
 }
 
+WarningGroups Tally::unblamed_warnings() const {
+  WarningGroups left = warnings;
+  for (const FailureGroup& group : groups) {
+    std::erase_if(left, [&](const WarningGroup& each) {
+      return is_blamed(each.warning, group.outcome.blame);
+    });
+  }
+  return left;
+}
+
 void Tally::add(const Trial& trial, const Subject& subject) {
   const replay::Outcome& outcome = trial.outcome;
   ++seeds.back().count;
@@ -58,12 +69,17 @@ void Tally::add(const Trial& trial, const Subject& subject) {
   add_counts(faults, outcome.faults);
   add_counts(rare_paths, outcome.rare_paths);
   coverage.add(outcome);
+  add_warnings(warnings, outcome, subject);
   if (trial.code == ExitCode::kOk) return;
+  // A suspect comes from the comparison with the plain run, which `run` makes only with --strict.
+  const bool suspected = !outcome.blame.empty() && outcome.blame.front().suspect;
   add_group(groups, {.name = group_name(outcome),
                      .count = 1,
                      .code = trial.code,
                      .outcome = outcome,
-                     .reproduce = subject.command_of(outcome.seed)});
+                     .reproduce = suspected ? strict_command_of(subject, outcome.seed)
+                                            : subject.command_of(outcome.seed),
+                     .runner = runner_actions(outcome)});
 }
 
 void Tally::add_counts_of(const Tally& other) {
@@ -86,6 +102,7 @@ void Tally::merge(const Tally& other) {
   stop = std::max(stop, other.stop);
   add_counts_of(other);
   coverage.merge(other.coverage);
+  merge_warnings(warnings, other.warnings);
   for (const FailureGroup& group : other.groups) add_group(groups, group);
   std::ranges::sort(groups, {}, [](const FailureGroup& group) { return group.outcome.seed; });
 }

@@ -3,6 +3,7 @@
 
 #include "lowtide/tools/sweep/coverage.h"
 #include "lowtide/tools/sweep/trial.h"
+#include "lowtide/tools/sweep/warning_groups.h"
 
 namespace lowtide::tools {
 
@@ -19,6 +20,7 @@ struct FailureGroup {
   std::string shrunk_recording{};
   /// What the runner must vary for the failure to happen, once it has been shrunk.
   std::vector<std::string> needs{};
+  std::vector<std::string> runner{};  ///< What it did in the run, needed or not.
 };
 
 /// Why not all the seeds ran. Each outranks those before it.
@@ -38,10 +40,13 @@ struct Tally {
   std::map<std::string, std::uint64_t> faults{};
   std::map<std::string, std::uint64_t> rare_paths{};
   std::vector<FailureGroup> groups{};  ///< By their lowest seed.
+  WarningGroups warnings{};
   Coverage coverage{};
 
   std::uint64_t runs() const;
   std::uint64_t failures() const;
+  /// Those that no failure's blame repeats.
+  WarningGroups unblamed_warnings() const;
   /// Whether it was interrupted, or ran out of time before its first run ended.
   bool cut_short() const {
     return stop == Stop::kUnfinished || (stop == Stop::kTime && runs() == 0);

@@ -1,8 +1,8 @@
 // The run goes into the page as JSON, and the page's script shows its strings only as text.
 #include "lowtide/tools/view/page.h"
 
-#include "lowtide/replay/blame/causes.h"
 #include "lowtide/replay/text/describe.h"
+#include "lowtide/tools/cli/folding.h"
 #include "lowtide/tools/cli/summary.h"
 
 namespace lowtide::tools {
@@ -36,7 +36,7 @@ class PageTables {
       holds.push(Json::array_of(std::initializer_list<Json>{
           time(hold.hold), hold.binding, text(hold.owner), text(hold.place), hold.since}));
     }
-    return Json::array_of(std::initializer_list<Json>{stage.output, time(stage.input),
+    return Json::array_of(std::initializer_list<Json>{stage.input, stage.output, time(stage.input),
                                                       time(stage.output), stage.pending, stage.more,
                                                       text(stage.trouble), std::move(holds)});
   }
@@ -56,18 +56,36 @@ Json frame_json(const ViewFrame& frame, PageTables& tables) {
       std::move(stages)});
 }
 
-Json job_json(const event::JobPlanned& job) {
+Json transforms_json(const std::vector<replay::UserTransform>& transforms) {
+  Json list = Json::array();
+  for (const replay::UserTransform& transform : transforms) {
+    list.push(
+        with_place(Json::object().set("name", transform.name), transform.file, transform.line));
+  }
+  return list;
+}
+
+Json job_json(const event::JobPlanned& job, const std::vector<replay::UserTransform>& transforms) {
+  Json folds = Json::array();
+  for (const Fold& fold : fold_stages(job.stages, transforms)) {
+    folds.push(Json::object()
+                   .set("label", fold.owner.name)
+                   .set("steps", Json::array_of(fold.stages))
+                   .set("transforms", transforms_json(fold.transforms)));
+  }
   Json stages = Json::array();
   for (const StageInfo& stage : job.stages) {
     stages.push(Json::object()
                     .set("label", stage.label)
                     .set("members", Json::array_of(stage.members))
+                    .set("holders", transforms_json(user_transforms_in({stage}, transforms)))
                     .set("kind", replay::name_of(stage.kind))
                     .set("inputs", Json::array_of(stage.inputs))
                     .set("sides", Json::array_of(stage.side_inputs)));
   }
   return Json::object()
       .set("stages", std::move(stages))
+      .set("folds", std::move(folds))
       .set("workers", job.options.workers)
       .set("mode", replay::name_of(job.options.mode));
 }
@@ -88,20 +106,14 @@ Json marks_json(const Timeline& timeline) {
 
 Json verdict_json(const std::optional<replay::Outcome>& outcome) {
   if (!outcome) return {};
-  Json blame = Json::array();
-  for (const replay::Blame& each : outcome->blame) {
-    blame.push(Json::object()
-                   .set("transform", each.transform)
-                   .set("cause", each.cause)
-                   .set("detail", each.detail)
-                   .set("advice", replay::advice_for(each)));
-  }
   return Json::object()
       .set("verdict", replay::name_of(outcome->verdict))
       .set("grade", outcome->grade == replay::Grade::kNone ? "" : replay::name_of(outcome->grade))
       .set("digest", digest_text(outcome->digest))
       .set("evidence", Json::array_of(outcome->evidence))
-      .set("blame", std::move(blame));
+      .set("runner", Json::array_of(runner_actions(*outcome)))
+      .set("blame", blame_json(outcome->blame))
+      .set("warnings", blame_json(unblamed_warnings(*outcome)));
 }
 
 /// Without a "<", nothing in a script element can end it or open a comment.
@@ -123,7 +135,8 @@ std::string timeline_page(const Timeline& timeline, const replay::RunSpec& spec,
   Json frames = Json::array();
   for (const ViewFrame& frame : timeline.frames()) frames.push(frame_json(frame, tables));
   Json jobs = Json::array();
-  for (const event::JobPlanned& job : timeline.jobs()) jobs.push(job_json(job));
+  const auto transforms = outcome ? outcome->transforms : std::vector<replay::UserTransform>();
+  for (const event::JobPlanned& job : timeline.jobs()) jobs.push(job_json(job, transforms));
   Json run = Json::object();
   run.set("input", spec.input.path)
       .set("seed", std::to_string(spec.plan.seed))

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/blame/user_terms.h"
 #include "lowtide/replay/format/reader.h"
 
 namespace lowtide::tools {
@@ -38,6 +39,17 @@ class PatientFeed final : public replay::TraceSink {
   std::optional<std::pair<replay::Stamp, Event>> held_;
 };
 
+/// Whether the watermark lies between two stages of one fold.
+bool is_inner(const event::WatermarkMoved& moved, const std::vector<StageInfo>& stages,
+              const std::vector<Fold>& folds) {
+  const Fold* fold = fold_of(moved.stage, folds);
+  if (fold == nullptr) return false;
+  if (moved.edge == event::Edge::kOutput) return moved.stage != fold->stages.back();
+  const std::vector<StageId>& inputs = stages[moved.stage].inputs;
+  if (inputs.empty()) return moved.stage != fold->stages.front();
+  return std::ranges::all_of(inputs, [&](StageId input) { return fold_of(input, folds) == fold; });
+}
+
 }  // namespace
 
 Explanation::Explanation(const std::string& path, std::optional<sim::Step> step) {
@@ -48,6 +60,7 @@ Explanation::Explanation(const std::string& path, std::optional<sim::Step> step)
   replay::TraceSink rest;
   reader.feed(rest);
   outcome_ = reader.outcome();
+  if (outcome_) transforms_ = outcome_->transforms;
 
   const replay::Stamp last =
       outcome_ ? replay::Stamp{outcome_->steps, outcome_->elapsed_us} : reader.last_stamp();
@@ -65,25 +78,34 @@ Explanation::Explanation(const std::string& path, std::optional<sim::Step> step)
 void Explanation::follow_the_cause() {
   std::vector<replay::Finding> findings = replay::find_causes(state_, std::nullopt);
   blame_ = at_verdict_ ? outcome_->blame : replay::blame_of(findings);
+  if (!at_verdict_) {
+    for (replay::Blame& blame : blame_) {
+      replay::put_in_user_terms(blame, transforms_);
+      blame.suspect = true;
+    }
+  }
   if (at_verdict_ && outcome_->verdict == replay::Verdict::kHang) {
     // The verdict vouches that the job is stuck, so what has not happened by now counts too.
     const std::vector<replay::Finding> more = replay::find_causes(state_, moment_);
     findings.insert(findings.end(), more.begin(), more.end());
   }
   const auto root = std::ranges::find_if(findings, [this](const replay::Finding& finding) {
-    return !blame_.empty() && finding.blame.transform == blame_.front().transform &&
-           finding.blame.cause == blame_.front().cause;
+    return !blame_.empty() && finding.blame.cause == blame_.front().cause &&
+           user_transform_of(finding.blame.transform, transforms_).name ==
+               user_transform_of(blame_.front().transform, transforms_).name;
   });
   trail_ =
       root != findings.end() ? replay::trail_to(state_, *root) : replay::lowest_hold_trail(state_);
 }
 
-std::vector<replay::Transition> Explanation::last_transitions() const {
+std::vector<replay::Transition> Explanation::last_transitions(
+    const std::vector<Fold>& folds) const {
   constexpr std::size_t kShown = 4;
   std::vector<replay::Transition> all;
   const auto add = [&](StageId stage) {
-    for (const replay::Transition& transition : state_.transitions(stage))
-      all.push_back(transition);
+    for (const replay::Transition& transition : state_.transitions(stage)) {
+      if (!is_inner(transition.moved, state_.stages(), folds)) all.push_back(transition);
+    }
   };
   for (auto link = trail_.links.rbegin(); link != trail_.links.rend(); ++link) add(link->stage);
   if (all.empty()) {

@@ -7,12 +7,18 @@
 
 namespace lowtide::tools {
 
+Json Explanation::stage_json(StageId stage) const {
+  const std::string& label = state_.stages()[stage].label;
+  const replay::UserTransform holder = user_transform_of(label, transforms_);
+  return with_place(Json::object().set("transform", label).set("user_transform", holder.name),
+                    holder.file, holder.line);
+}
+
 Json Explanation::owner_json() const {
   const replay::Work* owner = trail_.owner;
   if (owner == nullptr) return {};
   const NodeId worker = state_.shard(owner->place.shard).worker;
-  Json json = Json::object()
-                  .set("transform", state_.stages()[owner->place.stage].label)
+  Json json = stage_json(owner->place.stage)
                   .set("kind", replay::kind_of(*owner, state_))
                   .set("hold_ms", owner->hold)
                   .set("since_step", replay::held_since(*owner).step)
@@ -32,15 +38,14 @@ Json Explanation::json() const {
   Json chain = Json::array();
   for (const replay::Link& link : trail_.links) {
     const replay::StageState& stage = state_.stage(link.stage);
-    chain.push(Json::object()
-                   .set("transform", state_.stages()[link.stage].label)
+    chain.push(stage_json(link.stage)
                    .set("side_input", link.side_input)
                    .set("input_ms", stage.input.value)
                    .set("output_ms", stage.output.value)
                    .set("since_step", stage.output.since.step));
   }
   Json transitions = Json::array();
-  for (const auto& [stamp, moved] : last_transitions()) {
+  for (const auto& [stamp, moved] : last_transitions({})) {
     transitions.push(Json::object()
                          .set("step", stamp.step)
                          .set("transform", state_.stages()[moved.stage].label)

@@ -57,16 +57,38 @@ std::string reported_hold_text(const replay::RunState& state, StageId stage) {
                      replay::describe(place->reported));
 }
 
-std::string running_text(const replay::RunState& state) {
+std::string running_text(const replay::RunState& state, replay::Stages stages) {
   std::vector<std::string> lines;
   for (NodeId worker = 1; worker <= state.options().all_workers(); ++worker) {
     const std::optional<replay::RunningBundle>& bundle = state.node(worker).bundle;
     if (!bundle) continue;
     lines.push_back(fmt::format("a bundle of {} since {}",
-                                replay::label_of(bundle->place.stage, state.stages()),
+                                replay::label_of(bundle->place.stage, stages),
                                 replay::describe(bundle->since)));
   }
   return abridged(lines);
+}
+
+/// Each under the name of the user's transform that it is folded into.
+std::vector<StageInfo> renamed(std::vector<StageInfo> stages, const std::vector<Fold>& folds) {
+  for (const Fold& fold : folds) {
+    for (const StageId stage : fold.stages) stages[stage].label = fold.owner.name;
+  }
+  return stages;
+}
+
+std::string shown_name(const replay::UserTransform& transform) {
+  return placed_name(replay::printable(transform.name, 200), transform.file, transform.line);
+}
+
+/// A line to go under the fold's own, if other transforms run in its stages.
+std::string fused_text(const Fold& fold) {
+  std::string names;
+  for (const replay::UserTransform& transform : fold.transforms) {
+    if (transform.name != fold.owner.name)
+      names += (names.empty() ? "" : ", ") + shown_name(transform);
+  }
+  return names.empty() ? "" : "\n" + wrapped_list("  fused with " + names);
 }
 
 }  // namespace
@@ -94,15 +116,52 @@ Text Explanation::headline() const {
   return text;
 }
 
-std::string Explanation::chain_text() const {
+Text Explanation::blame_text() const {
+  Text text;
+  for (std::size_t index = 0; index < std::min(blame_.size(), kShownCauses); ++index) {
+    replay::Blame blame = blame_[index];
+    if (index == 0) {
+      text.field(blame.suspect ? "suspect" : "cause",
+                 abridged(lines_of(cause_text(blame) + "\n" + blame.detail)));
+      if (!blame.file.empty()) text.field("where", place_text(blame.file, blame.line));
+    } else {
+      blame.transform = placed_name(blame.transform, blame.file, blame.line);
+      text.field(blame.suspect ? "suspect" : "also", cause_text(blame));
+    }
+  }
+  return text;
+}
+
+Text Explanation::warnings_text() const {
+  Text text;
+  for (const replay::Blame& warning : outcome_->warnings) {
+    const auto shown =
+        blame_.begin() + static_cast<std::ptrdiff_t>(std::min(blame_.size(), kShownCauses));
+    if (is_blamed(warning, {blame_.begin(), shown})) continue;
+    text.field("warning", abridged(lines_of(cause_text(warning) + "\n" + warning.detail)));
+    text.append(fields_text(place_and_advice(warning)));
+  }
+  return text;
+}
+
+std::string Explanation::chain_text(const std::vector<Fold>& folds) const {
+  const std::vector<replay::Link>& links = trail_.links;
   std::vector<std::string> lines;
-  for (const replay::Link& link : trail_.links) {
-    const replay::StageState& stage = state_.stage(link.stage);
+  for (std::size_t index = 0; index < links.size(); ++index) {
+    const replay::Link& link = links[index];
+    const Fold* fold = fold_of(link.stage, folds);
+    while (fold != nullptr && index + 1 < links.size() &&
+           fold_of(links[index + 1].stage, folds) == fold) {
+      ++index;
+    }
+    const auto& input = state_.stage(links[index].stage).input;
+    const auto& output = state_.stage(link.stage).output;
     const char* lead = link.side_input ? "waits for side input " : "waits for ";
     lines.push_back(fmt::format(
-        "{}{}: input {}, output {} since step {}", lines.empty() ? "" : lead,
-        replay::label_of(link.stage, state_.stages()), format_timestamp(stage.input.value),
-        format_timestamp(stage.output.value), stage.output.since.step));
+        "{}{}: input {}, output {} since step {}{}", lines.empty() ? "" : lead,
+        fold == nullptr ? replay::label_of(link.stage, state_.stages()) : shown_name(fold->owner),
+        format_timestamp(input.value), format_timestamp(output.value), output.since.step,
+        fold == nullptr ? "" : fused_text(*fold)));
   }
   return abridged(lines);
 }
@@ -116,32 +175,26 @@ std::string Explanation::owner_text() const {
       replay::describe_shard(owner->place.shard, state_), replay::held_since(*owner).step);
 }
 
-Text Explanation::text() const {
-  Text text = headline();
+Text Explanation::text(bool unfolded) const {
+  const std::vector<Fold> folds =
+      unfolded ? std::vector<Fold>() : fold_stages(state_.stages(), transforms_);
+  const std::vector<StageInfo> stages = renamed(state_.stages(), folds);
+  Text text = headline().append(blame_text());
   const auto field = [&text](std::string_view label, std::string_view value) {
     if (!value.empty()) text.field(label, value);
   };
-  for (std::size_t index = 0; index < std::min(blame_.size(), kShownCauses); ++index) {
-    const replay::Blame& blame = blame_[index];
-    if (index != 0) {
-      field("also", cause_text(blame));
-    } else {
-      field(at_verdict_ ? "cause" : "suspect",
-            abridged(lines_of(cause_text(blame) + "\n" + blame.detail)));
-    }
-  }
   if (!trail_.links.empty()) {
-    field("chain", chain_text());
+    field("chain", chain_text(folds));
     field("owner", owner_text());
   } else if (blame_.empty() && !state_.stages().empty()) {
     field("chain", "nothing is held: every collection that the job waits for is complete");
   }
-  if (!has_ended(state_.job().state)) field("running", running_text(state_));
+  if (!has_ended(state_.job().state)) field("running", running_text(state_, stages));
 
   std::vector<std::string> moves;
-  for (const replay::Transition& transition : last_transitions()) {
+  for (const replay::Transition& transition : last_transitions(folds)) {
     moves.push_back(fmt::format("step {}: {}", transition.stamp.step,
-                                replay::describe(transition.moved, state_.stages())));
+                                replay::describe(transition.moved, stages)));
   }
   field("recent", abridged(moves));
   if (at_verdict_) {
@@ -149,6 +202,7 @@ Text Explanation::text() const {
     field("notes", abridged(outcome_->notes));
   }
   if (!blame_.empty()) field("try", replay::advice_for(blame_.front()));
+  if (at_verdict_) text.append(warnings_text());
   return text;
 }
 

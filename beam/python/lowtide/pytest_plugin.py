@@ -6,10 +6,12 @@ So a failure's recording replays with the `lowtide` command, like any other.
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import subprocess
 import sys
+import warnings
 import zlib
 from typing import TYPE_CHECKING
 
@@ -29,6 +31,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--lowtide-seeds", type=int, metavar="N", help="Seeds of each test, whatever it asks for"
     )
     group.addoption(
+        "--lowtide-strict", action="store_true", help="Make each of Lowtide's warnings a failure"
+    )
+    group.addoption(
         "--lowtide-out", default="lowtide-out", metavar="DIR", help="Where recordings are kept"
     )
 
@@ -36,8 +41,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        f"lowtide(seeds={_DEFAULT_SEEDS}, drain=False): run the test's Beam pipelines on a "
-        "simulated cluster with faults, once for each seed",
+        f"lowtide(seeds={_DEFAULT_SEEDS}, drain=False, strict=False): run the test's Beam "
+        "pipelines on a simulated cluster with faults, once for each seed",
     )
 
 
@@ -63,12 +68,16 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
 def _sweep_options(item: pytest.Item) -> list[str]:
     marker = item.get_closest_marker("lowtide") or pytest.mark.lowtide.mark
-    if marker.args or set(marker.kwargs) - {"seeds", "drain"}:
-        pytest.fail("the marker `lowtide` takes only seeds=N and drain=True", pytrace=False)
+    if marker.args or set(marker.kwargs) - {"seeds", "drain", "strict"}:
+        pytest.fail(
+            "the marker `lowtide` takes only seeds=N, drain=True and strict=True", pytrace=False
+        )
     seeds = item.config.getoption("lowtide_seeds") or marker.kwargs.get("seeds", _DEFAULT_SEEDS)
     options = [f"--seeds={seeds}", f"--out={_folder_of(item)}"]
     if marker.kwargs.get("drain"):
         options.append("--drain")
+    if marker.kwargs.get("strict") or item.config.getoption("lowtide_strict"):
+        options.append("--strict")
     if hasattr(item.config, "workerinput"):
         options.append("--jobs=1")  # xdist already keeps every core busy.
     return options
@@ -106,3 +115,18 @@ def _sweep(item: pytest.Item) -> None:
     if swept.returncode != 0:
         pytest.fail(swept.stdout + swept.stderr, pytrace=False)
     print(swept.stdout, swept.stderr, end="")
+    _pass_on_warnings(item)
+
+
+def _pass_on_warnings(item: pytest.Item) -> None:
+    """pytest hides what a passing test prints, but lists its warnings."""
+    report = item.config.invocation_params.dir / _folder_of(item) / "report.json"
+    for warning in json.loads(report.read_bytes())["warnings"]:
+        heading = f"{warning['transform']}: {warning['cause']}"
+        lines = [heading, warning["detail"], warning["advice"], warning["reproduce"]]
+        warnings.warn_explicit(
+            "\n".join(filter(None, lines)),
+            UserWarning,
+            warning["file"] or str(item.path),
+            warning["line"] or 0,
+        )

@@ -41,8 +41,9 @@ TEST_F(Running, ASeedDecidesTheRun) {
 TEST_F(Running, FaultsStrikeOnlyWhenAskedFor) {
   std::size_t kinds = 0;
   for (const char* seed : {"1", "2", "3", "4"}) {
-    EXPECT_THAT(lowtide({"run", "ticks.yaml", "--seed", seed, "--drain-at", "20s"}).out,
-                HasSubstr("faults     none"));
+    EXPECT_THAT(
+        lowtide({"run", "ticks.yaml", "--seed", seed, "--drain-at", "20s", "--verbose"}).out,
+        HasSubstr("struck     none"));
     kinds +=
         json_of({"run", "ticks.yaml", "--seed", seed, "--drain-at", "20s", "--faults"})["faults"]
             .size();

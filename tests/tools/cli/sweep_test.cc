@@ -87,7 +87,8 @@ TEST_F(Sweeping, TheReportIsTheSameWhateverTheJobs) {
   const Printed two = lowtide({"sweep", catalogue("wordcount"), "--seeds", "1000", "--jobs", "2"});
   EXPECT_EQ(one.code, 0);
   EXPECT_THAT(one.out, HasSubstr("1000 seeds: 1000 ok"));
-  EXPECT_THAT(one.out, HasSubstr(" crash, "));
+  EXPECT_THAT(one.out, ::testing::Not(HasSubstr(" crash, ")));
+  EXPECT_THAT(lowtide({"merge", "lowtide-out", "--verbose"}).out, HasSubstr(" crash, "));
   EXPECT_EQ(one.out, two.out);
   EXPECT_EQ(saved, read("lowtide-out/report.json"));
 }

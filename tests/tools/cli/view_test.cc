@@ -1,9 +1,8 @@
-// `lowtide view`. The page is opened in Chromium, whose absence fails the tests where CI is set.
+// `lowtide view`.
 #include <nlohmann/json.hpp>
 
-#include "lowtide/tools/cli/escape.h"
 #include "lowtide/tools/view/timeline.h"
-#include "tools/invoke.h"
+#include "tools/browser.h"
 
 namespace lowtide::tools {
 namespace {
@@ -27,40 +26,7 @@ faults: {script: [{kind: crash, node: worker-1, at: 2.5s, for: 1s}]}
   }
 };
 
-class ViewingInChromium : public Viewing {
- protected:
-  void SetUp() override {
-    if (shell("command -v chromium >/dev/null")) return;
-    ASSERT_EQ(std::getenv("CI"), nullptr) << "chromium is not installed";
-    GTEST_SKIP() << "chromium is not installed";
-  }
-
-  /// What the page's scripts have made of its body, without the scripts and their data.
-  std::string shown(const std::string& address) const {
-    std::vector<std::string> words = {"timeout",
-                                      "120",
-                                      "chromium",
-                                      "--headless",
-                                      "--disable-gpu",
-                                      "--no-first-run",
-                                      "--disable-background-networking",
-                                      "--disable-component-update",
-                                      "--user-data-dir=" + (folder_ / "profile").string(),
-                                      "--dump-dom",
-                                      "file://" + (folder_ / address).string()};
-    if (geteuid() == 0) words.emplace_back("--no-sandbox");  // It does not start as root otherwise.
-    EXPECT_TRUE(shell(shell_command(words) + " >" + shell_word((folder_ / "dom").string()) +
-                      " 2>/dev/null"));
-    const std::string dom = read("dom");
-    const std::size_t body = dom.find("<body>");
-    return body == std::string::npos ? "" : dom.substr(body, dom.find("<script") - body);
-  }
-
- private:
-  static bool shell(const std::string& command) {
-    return std::system(command.c_str()) == 0;  // NOLINT(cert-env33-c)
-  }
-};
+using ViewingInChromium = InChromium<Viewing>;
 
 TEST_F(ViewingInChromium, ShowsAHangAtItsEndOrAtAnyStepWithNamesAsText) {
   ASSERT_EQ(lowtide({"view", "stuck.ltr", "-o", "page.html"}).code, 0);
@@ -70,6 +36,7 @@ TEST_F(ViewingInChromium, ShowsAHangAtItsEndOrAtAnyStepWithNamesAsText) {
   EXPECT_THAT(end, HasSubstr("<b>&lt;/script&gt;&lt;b&gt;x</b>"));
   EXPECT_THAT(end, HasSubstr("<b>&lt;!--{{run}}</b>"));
   EXPECT_THAT(end, HasSubstr("stage moving blamed"));
+  EXPECT_THAT(end, HasSubstr(R"(id="unfolding" hidden)"));
   EXPECT_THAT(end, HasSubstr("in window [4s, 8s)"));
   EXPECT_THAT(end, HasSubstr("crash of worker 1"));
   EXPECT_THAT(end, HasSubstr("<b>DRAINING</b>"));

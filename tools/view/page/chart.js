@@ -58,7 +58,7 @@ function roundTimes(low, high, count) {
 class WatermarkScale {
   constructor(frames) {
     [this.low, this.high] = [Infinity, -Infinity];
-    for (const { output } of frames.flatMap((frame) => frame.stages)) {
+    for (const { output } of frames.flatMap((frame) => frame.steps)) {
       if (Math.abs(output) > PLUS_INFINITY / 2) continue;
       [this.low, this.high] = [Math.min(this.low, output), Math.max(this.high, output)];
     }

@@ -11,4 +11,6 @@ function element(tag, className, ...children) {
 
 const themeColour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 
+const placeText = ({ file, line }) => [file, line].filter(Boolean).join(":");
+
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

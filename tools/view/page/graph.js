@@ -1,6 +1,6 @@
-// The stages in rows, each below all that it reads from, coloured by output watermark.
+// The boxes in rows, each below all that it reads from, coloured by output watermark.
 
-const BOX = { height: 42, gapX: 14, narrowest: 150, perLetter: 8.5 };
+const BOX = { height: 42, perLine: 18, gapX: 14, narrowest: 150, perLetter: 8.5 };
 
 const LEAST_ZOOM = 0.7;
 const ROW_GAP = { least: 18, most: 46 };
@@ -19,7 +19,10 @@ function arrange(stages) {
   }
   const rows = [];
   const addCell = (depth, cell) => ((rows[depth] ??= []).push(cell), cell);
-  const boxes = stages.map((_, id) => addCell(depths[id], { id, above: [] }));
+  const boxes = stages.map(({ transforms }, id) => {
+    const height = BOX.height + (transforms.length - 1) * BOX.perLine;
+    return addCell(depths[id], { id, height, above: [] });
+  });
   const trails = boxes.map((box) => [box]);
   const edges = [];
   stages.forEach((stage, id) => {
@@ -42,7 +45,8 @@ function arrange(stages) {
 /** Gives each cell its centre and width. Returns the size of the whole. */
 function place(rows, widest, { clientWidth, clientHeight }) {
   const available = clientWidth - 18;
-  const spare = (clientHeight - 12) / rows.length - BOX.height;
+  const heights = rows.map((row) => Math.max(...row.map((cell) => cell.height ?? 0)));
+  const spare = (clientHeight - 12 - heights.reduce((a, b) => a + b)) / rows.length;
   const gapY = Math.max(ROW_GAP.least, Math.min(ROW_GAP.most, spare));
   const isBox = (cell) => cell.id !== undefined;
   for (const row of rows) {
@@ -55,15 +59,19 @@ function place(rows, widest, { clientWidth, clientHeight }) {
   const width = Math.max(...rows.map(rowSpan));
   const pull = (cell) =>
     cell.above.reduce((sum, above) => sum + above.x, 0) / cell.above.length || width;
+  let top = 8;
   rows.forEach((row, depth) => {
     let left = (width - rowSpan(row)) / 2;
     for (const cell of row.sort((a, b) => pull(a) - pull(b))) {
       cell.x = left + span(cell) / 2;
-      cell.y = 8 + depth * (BOX.height + gapY);
+      cell.y = top;
+      cell.height ??= heights[depth];
+      cell.rowEnd = top + heights[depth];
       left += span(cell);
     }
+    top += heights[depth] + gapY;
   });
-  return { width, height: rows.length * (BOX.height + gapY) - gapY + 12 };
+  return { width, height: top - gapY + 4 };
 }
 
 function drawEdges(edges) {
@@ -71,13 +79,10 @@ function drawEdges(edges) {
   const svg = document.createElementNS(SVG, "svg");
   for (const { from, to, side } of edges) {
     const path = svg.appendChild(document.createElementNS(SVG, "path"));
-    const top = from.y + BOX.height;
-    const middle = (top + to.y) / 2;
-    const through = to.id === undefined ? `v${BOX.height}` : "";
-    path.setAttribute(
-      "d",
-      `M${from.x},${top}C${from.x},${middle} ${to.x},${middle} ${to.x},${to.y}${through}`,
-    );
+    const middle = (from.rowEnd + to.y) / 2;
+    const curve = `C${from.x},${middle} ${to.x},${middle} ${to.x},${to.y}`;
+    const through = to.id === undefined ? `v${to.height}` : "";
+    path.setAttribute("d", `M${from.x},${from.y + from.height}V${from.rowEnd}${curve}${through}`);
     if (side) path.classList.add("side");
   }
   return svg;
@@ -87,24 +92,37 @@ function drawEdges(edges) {
 const briefTime = (text) =>
   text.replace("end-of-global-window", "global end").replace(/^.*T([\d:]+).*Z$/, "$1");
 
+const briefPlace = (transform) => placeText(transform).replace(/^.*\//, "");
+
+function transformLine(transform, job) {
+  const line = element("div", transform.name === job.culprit ? "culprit" : "");
+  line.append(element("b", "", transform.name), element("small", "", briefPlace(transform)));
+  if (transform.file) line.title = `${transform.name}\n${placeText(transform)}`;
+  return line;
+}
+
 class PipelineGraph {
   constructor(job, onSelect) {
     this.job = job;
     const { rows, boxes, edges } = arrange(job.stages);
-    const longest = Math.max(...job.stages.map((stage) => stage.label.length));
+    const letters = (transform) => transform.name.length + briefPlace(transform).length;
+    const longest = Math.max(...job.stages.flatMap((stage) => stage.transforms.map(letters)));
     const { width, height } = place(rows, 30 + longest * BOX.perLetter, byId("graph"));
     this.buttons = job.stages.map((stage, id) => {
       const button = element(
         "button",
         "",
         element("i"),
-        element("b", "", stage.label),
+        ...stage.transforms.map((transform) => transformLine(transform, job)),
         element("span"),
       );
-      button.title = [`${stage.label} (${stage.kind})`, ...stage.members].join("\n");
+      button.title = stage.steps
+        .map((step) => job.steps[step])
+        .flatMap(({ label, kind, members }) => [`${label} (${kind})`, ...members])
+        .join("\n");
       const box = boxes[id];
       button.style.cssText = `left:${box.x - box.width / 2}px;top:${box.y}px;`;
-      button.style.cssText += `width:${box.width}px;height:${BOX.height}px`;
+      button.style.cssText += `width:${box.width}px;height:${box.height}px`;
       button.onclick = () => onSelect(id);
       return button;
     });

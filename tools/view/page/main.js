@@ -4,7 +4,8 @@ function loadRun() {
   const run = JSON.parse(byId("run").textContent);
   const text = (number) => run.texts[number];
   const snapshots = run.snapshots.map(
-    ([output, inputText, outputText, pending, more, trouble, holds]) => ({
+    ([input, output, inputText, outputText, pending, more, trouble, holds]) => ({
+      input,
       output,
       pending,
       more,
@@ -20,7 +21,7 @@ function loadRun() {
       })),
     }),
   );
-  for (const job of run.jobs) job.frames = [];
+  for (const job of run.jobs) Object.assign(job, { steps: job.stages, frames: [] });
   run.frames = run.frames.map(([step, us, stamp, job, state, happened, stages]) => ({
     step,
     us,
@@ -28,7 +29,7 @@ function loadRun() {
     job: run.jobs[job],
     state: text(state),
     happened: happened.map(text),
-    stages: stages.map((number) => snapshots[number]),
+    steps: stages.map((number) => snapshots[number]),
   }));
   for (const frame of run.frames) frame.job.frames.push(frame);
   run.marks.sort((a, b) => a.step - b.step);
@@ -38,10 +39,7 @@ function loadRun() {
       ({ step }) => job.frames[0].step <= step && step <= job.frames.at(-1).step,
     );
   }
-  const blamed = run.outcome?.blame[0]?.transform;
-  for (const stage of run.jobs.at(-1).stages) {
-    stage.blamed = stage.label === blamed || stage.members.includes(blamed);
-  }
+  run.jobs.at(-1).culprit = run.outcome?.blame[0]?.transform;
   return run;
 }
 
@@ -60,6 +58,7 @@ class Page {
     slider.onchange = () => this.goTo(slider.valueAsNumber);
     byId("back").onclick = () => this.goTo(slider.valueAsNumber - 1);
     byId("forward").onclick = () => this.goTo(slider.valueAsNumber + 1);
+    byId("unfold").onchange = () => this.goTo(slider.valueAsNumber);
     window.onresize = () => {
       this.drawGraph();
       this.show();
@@ -68,10 +67,12 @@ class Page {
     this.followAddress();
   }
 
-  /** "#step=12" asks for a step. Otherwise the page opens at the end. */
+  /** "#step=12" asks for a step, and "#unfold" for Beam's steps. The page opens at the end. */
   followAddress() {
-    const asked = /^#step=(\d+)$/.exec(location.hash);
-    byId("slider").value = this.frameAt(asked ? Number(asked[1]) : Infinity);
+    const asked = new URLSearchParams(location.hash.slice(1));
+    const step = /^\d+$/.test(asked.get("step")) ? Number(asked.get("step")) : Infinity;
+    byId("slider").value = this.frameAt(step);
+    byId("unfold").checked = asked.has("unfold");
     this.show();
   }
 
@@ -88,7 +89,8 @@ class Page {
 
   goTo(index) {
     byId("slider").value = index;
-    history.replaceState(null, "", `#step=${this.show().step}`);
+    const unfold = byId("unfold").checked ? "&unfold" : "";
+    history.replaceState(null, "", `#step=${this.show().step}${unfold}`);
   }
 
   select(id) {
@@ -102,8 +104,12 @@ class Page {
 
   show() {
     const frame = this.run.frames[byId("slider").valueAsNumber];
-    if (frame.job !== this.job) {
+    const unfolded = byId("unfold").checked;
+    if (frame.job !== this.job || unfolded !== this.unfolded) {
       this.job = frame.job;
+      this.unfolded = unfolded;
+      foldJob(this.job, unfolded);
+      byId("unfolding").hidden = this.job.folds.length === 0;
       this.selected = undefined;
       showFacts(this.run, this.job);
       this.drawGraph();

@@ -1,13 +1,15 @@
 // The parts of the page that are words: the verdict, the holds, the faults and the step's events.
 
 /** A traceback is folded under its last line, which says what went wrong. */
-function blameLine({ cause, transform, detail }) {
+function blameLine(blame, kind) {
+  const { cause, transform, detail, file } = blame;
   const lines = detail.trimEnd().split("\n");
   const gist = detail.startsWith("Traceback") ? lines.at(-1) : lines[0];
   const head = [
-    element("span", "cause", cause),
+    element("span", kind, kind === "cause" ? cause : `${kind}: ${cause}`),
     transform && " in ",
     element("b", "", transform),
+    ...(file ? [" at ", element("code", "", placeText(blame))] : []),
     gist && `: ${gist}`,
   ];
   if (lines.length === 1) return element("p", "", ...head);
@@ -18,16 +20,25 @@ function showVerdict(run) {
   const { outcome } = run;
   const verdict = outcome?.verdict ?? "unfinished";
   byId("verdict").textContent = outcome?.grade ? `${verdict}: ${outcome.grade}` : verdict;
-  byId("verdict").className = verdict;
+  byId("verdict").className = `pill ${verdict}`;
   byId("input").textContent = run.input;
   document.title = `${verdict}: ${run.input} · Lowtide`;
   if (!outcome) {
     byId("blame").append(element("p", "faint", "The recording stops before the run has ended."));
     return;
   }
-  byId("blame").append(...outcome.blame.map(blameLine));
-  const asides = [...outcome.evidence, outcome.blame[0]?.advice].filter(Boolean);
-  byId("blame").append(...asides.map((text) => element("p", "faint", text)));
+  const asides = (...texts) => texts.filter(Boolean).map((text) => element("p", "faint", text));
+  const [first, ...others] = outcome.blame.map((blame) =>
+    blameLine(blame, blame.suspect ? "suspect" : "cause"),
+  );
+  if (first) {
+    const runner = outcome.runner.length > 0 && `The runner ${outcome.runner.join("; ")}.`;
+    byId("blame").append(first, ...asides(runner, outcome.blame[0].advice), ...others);
+  }
+  byId("blame").append(
+    ...asides(...outcome.evidence),
+    ...outcome.warnings.flatMap((each) => [blameLine(each, "warning"), ...asides(each.advice)]),
+  );
 }
 
 function showFacts(run, job) {
@@ -72,7 +83,9 @@ function holdRows(stage, state) {
 
 function showHolds(job, frame, selected) {
   const rows = job.stages.flatMap((stage, id) =>
-    selected === undefined || id === selected ? holdRows(stage, frame.stages[id]) : [],
+    selected === undefined || id === selected
+      ? stage.steps.flatMap((step) => holdRows(stage, frame.steps[step]))
+      : [],
   );
   if (rows.length === 0) rows.push(wideRow("", "faint", "Nothing is pending."));
   byId("holds").replaceChildren(...rows);
