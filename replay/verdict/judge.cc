@@ -57,6 +57,8 @@ struct Judge::Parts {
         budget.time_us > 0 ? after(start.elapsed_us, budget.time_us) : kForever};
   }
 
+  bool has_budget() const { return budget.steps != 0 || budget.time_us != 0; }
+
   bool spent(const Stamp& now) const {
     return now.step >= deadline().steps || now.elapsed_us >= deadline().time_us ||
            (budget.steps == 0 && effort >= most_effort);
@@ -178,8 +180,8 @@ struct Judge::Parts {
 
   /// Whoever names a drain or a budget expects a source to run until then.
   bool lets_sources_run(const Situation& situation, bool ignoring_budget = false) const {
-    const bool has_budget = !ignoring_budget && (budget.steps != 0 || budget.time_us != 0);
-    return (situation.order_pending || situation.caller_may_order || has_budget) &&
+    const bool budgeted = !ignoring_budget && has_budget();
+    return (situation.order_pending || situation.caller_may_order || budgeted) &&
            !spent(situation.now);
   }
 
@@ -225,13 +227,25 @@ struct Judge::Parts {
     return ruling;
   }
 
+  /// No number of fruitless polls shows that the outside will never answer.
+  std::optional<Ruling> with_outside(std::optional<Ruling> ruling) const {
+    if (!ruling || ruling->verdict != Verdict::kHang || !spell.depends_on_outside()) return ruling;
+    if (has_budget()) return std::nullopt;
+    ruling->verdict = Verdict::kInconclusive;
+    ruling->grade = Grade::kNone;
+    ruling->evidence.emplace_back(
+        "the code that waits uses a file, a socket, a process or chance, so it may yet move on; "
+        "--max-steps gives it a budget");
+    return ruling;
+  }
+
   std::optional<Ruling> rule_on_course(const Situation& situation) {
     if (auto ruling = rule_on_end()) return ruling;
     if (situation.idle) return rule_on_idleness(situation.now);
     spell.expect_order(situation.order_pending);
     spell.review(state, situation.now);
-    if (auto ruling = rule_on_spell(situation)) return ruling;
-    if (auto ruling = rule_on_runaway(situation)) return ruling;
+    if (auto ruling = with_outside(rule_on_spell(situation))) return ruling;
+    if (auto ruling = with_outside(rule_on_runaway(situation))) return ruling;
     if (auto ruling = rule_on_emitting_call(situation)) return ruling;
     if (spent(situation.now)) return rule_on_budget(situation);
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include "lowtide/replay/verdict/quiet_spell.h"
 
 #include "lowtide/engine/seam/runtime.h"
+#include "lowtide/replay/state/fault_names.h"
 #include "lowtide/replay/verdict/thresholds.h"
 
 namespace lowtide::replay {
@@ -22,6 +23,12 @@ bool anything_due_after(const RunState& state, const Stamp& settled) {
   return std::ranges::any_of(state.open_work(), [&](const Work* work) {
     return later(work->since, wake_time_us(*work, state).value_or(0));
   });
+}
+
+bool is_runners_doing(const event::BundleFailed& failed) {
+  if (failed.failure == event::Failure::kAborted) return true;
+  return failed.failure == event::Failure::kTransient &&
+         (failed.message == "bundle-retry" || job_fault::fails_a_bundle(failed.message));
 }
 
 }  // namespace
@@ -82,7 +89,10 @@ void QuietSpell::add(const RunState& state, const StageSet& needed, const Stamp&
   } else if (const auto* split = std::get_if<event::SplitQueued>(&event)) {
     if (needed[split->place.stage]) note(split->place, split->digest);
   } else if (const auto* failed = std::get_if<event::BundleFailed>(&event)) {
-    if (!needed[failed->place.stage] || failed->failure == event::Failure::kAborted) return;
+    if (!needed[failed->place.stage]) return;
+    const std::optional<RunningBundle>& bundle = state.node(now.node).bundle;
+    if (bundle && is_runners_doing(*failed)) forget(*bundle);
+    if (failed->failure == event::Failure::kAborted) return;
     note(failed->place, ChoiceSite(failed->message).hash);
     failure_round_ = rounds_;
   } else if (const auto* moved = std::get_if<event::WatermarkMoved>(&event)) {
@@ -97,6 +107,15 @@ void QuietSpell::add(const Stamp& now, const sim::Fault& fault) {
   faults_end_us_ =
       std::max(faults_end_us_, after(now.elapsed_us, std::max<Micros>(fault.amount, 0)));
   fault_round_ = rounds_;
+  if (!revision_1_ && fault.kind == sim::fault::kCrash) digests_.clear();
+}
+
+// Choices never heal, so a loop of short bundles is retried again and again, and must still be seen
+// to repeat. The few sleeps that each of those repeats are too few to mislead.
+void QuietSpell::forget(const RunningBundle& bundle) {
+  if (revision_1_ || bundle.sleeps < threshold::kSuspiciousRounds) return;
+  digests_.clear();
+  fault_round_ = std::min(rounds_, fault_round_ + bundle.sleeps);
 }
 
 bool QuietSpell::note(Place place, std::uint64_t digest) {

@@ -42,6 +42,9 @@ class QuietSpell {
   /// What the spell comes to, if it has gone on long enough since the last fault ended.
   Pattern pattern(const Stamp& now) const;
 
+  /// Whether the code that gets nowhere uses the outside or chance, which may yet let it move on.
+  bool depends_on_outside() const { return suspicious() && lately(outside_round_); }
+
   const Stamp& since() const { return since_; }
   std::uint64_t rounds() const { return rounds_; }
   /// Some hundreds of rounds ago.
@@ -51,6 +54,8 @@ class QuietSpell {
   void count_rounds(const Stamp& now, std::uint64_t rounds);
   /// Returns whether the spell has not seen it before.
   bool note(Place place, std::uint64_t digest);
+  /// The runner has thrown the bundle away, so its code starts over through no fault of its own.
+  void forget(const RunningBundle& bundle);
   static bool shows_progress(const RunState& state, const StageSet& needed, const Event& event);
   bool long_enough(const Stamp& now) const;
 
@@ -70,7 +75,7 @@ class QuietSpell {
 
   std::uint64_t rounds_ = 0;
   // Each is the value of `rounds_` at the last such thing, or 0.
-  std::uint64_t fault_round_ = 0;
+  std::uint64_t fault_round_ = 0;  ///< Moved on by the sleeps of bundles that were thrown away.
   std::uint64_t novel_round_ = 0;
   std::uint64_t busy_round_ = 0;  ///< New state, or one more sleep within a bundle.
   std::uint64_t failure_round_ = 0;

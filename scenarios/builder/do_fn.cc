@@ -37,6 +37,11 @@ void Context::emit(Bytes key, Bytes value, std::uint32_t output) {
                         current_.pane});
 }
 
+Timestamp Context::now_ms() {
+  bundle_.tell(event::CodeObserved{bundle_.place(), event::Activity::kReadClock});
+  return bundle_.now_us() / kMillisecond;
+}
+
 const Cell& Context::cell(const std::string& name) {
   if (!cell_ || cell_->key != current_.key || cell_->window != current_.window) {
     cell_.emplace(Cell{current_.key, current_.window, name});

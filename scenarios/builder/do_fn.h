@@ -32,7 +32,9 @@ class Context {
                  Bytes payload = {});
   void clear_timer(const std::string& name) { bundle_.clear_timer(cell(name)); }
 
-  Timestamp now_ms() { return bundle_.now_us() / kMillisecond; }
+  /// It tells the judge that this code reads the clock, and so could notice stretched time. Code
+  /// that merely sets a timer from now can use `bundle().now_us()`, which does not.
+  Timestamp now_ms();
   Bundle& bundle() { return bundle_; }
 
  private:

@@ -16,7 +16,7 @@ class Buffering final : public DoFn {
 
     Batch batch = read_batch(context);
     const bool moves_hold = batch.size == 0 || record.timestamp < batch.earliest;
-    if (batch.size == 0) batch.began_ms = context.now_ms();
+    if (batch.size == 0) batch.began_ms = context.bundle().now_us() / kMillisecond;
     if (moves_hold) batch.earliest = record.timestamp;
     if (++batch.size == buffer_.size) return flush(context);
     encoded.clear();

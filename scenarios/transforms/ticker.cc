@@ -39,7 +39,8 @@ class Ticking final : public DoFn {
 
   void arm(std::int64_t round, Timestamp previous, const Window& window, Context& context) const {
     if (ticker_.rounds && round > *ticker_.rounds) return;
-    const Timestamp due = shifted(in_event_time() ? previous : context.now_ms(), ticker_.period_ms);
+    const Timestamp due = shifted(
+        in_event_time() ? previous : context.bundle().now_us() / kMillisecond, ticker_.period_ms);
     if (in_event_time() && due > window.last) return;
     context.set_timer("tick", ticker_.domain, due, in_event_time() ? due : window.last,
                       std::to_string(round));

@@ -1,5 +1,6 @@
 // The judge on jobs that wait for hours or months, and on those who poll them.
 #include "lowtide/replay/blame/causes.h"
+#include "lowtide/scenarios/builder/pipeline.h"
 #include "replay/verdict/judged.h"
 
 namespace lowtide::replay {
@@ -68,7 +69,7 @@ TEST(Patience, AFailureAfterTimeWasStretchedIsInconclusive) {
   EXPECT_EQ(judged({impatient}, {.true_clock = true}), "ok");
 }
 
-TEST(Patience, APollOfTheOutsideGetsMoreRounds) {
+TEST(Patience, APollOfTheOutsideIsNeverAHangAndABudgetLetsItFinish) {
   const auto ready_at = [](int last) {
     return polling(true, [last](Bundle& bundle, int round) {
       observe(bundle, event::Activity::kReadOutside);
@@ -76,7 +77,61 @@ TEST(Patience, APollOfTheOutsideGetsMoreRounds) {
     });
   };
   EXPECT_EQ(judged({ready_at(15'000)}), "ok");
-  EXPECT_EQ(judged({ready_at(-1)}), "hang livelock: Poll poison-retry-loop");
+  EXPECT_EQ(judged({ready_at(23'000)}), "inconclusive: Poll poison-retry-loop");
+  EXPECT_EQ(judged({ready_at(23'000)}, {.budget = {.steps = 1'000'000}}), "ok");
+}
+
+/// Sleeps so many times for its one element, and uses the outside before the first few.
+Stage sleeping(int sleeps, int outside_uses = 0) {
+  return stage("Call", StageKind::kStateless, {}, [=](Bundle& bundle) {
+    for (int slept = 0; slept != sleeps; ++slept) {
+      if (slept < outside_uses) observe(bundle, event::Activity::kReadOutside);
+      bundle.sleep(kSecond);
+    }
+  });
+}
+
+TEST(Patience, ALoopOfSleepsIsAHangOnlyIfTheLoopItselfLeavesTheOutsideAlone) {
+  EXPECT_EQ(judged({sleeping(-1, 1'000'000)}), "inconclusive: Call blocked-call");
+  EXPECT_EQ(judged({sleeping(-1, 300)}), "hang stalled: Call blocked-call");
+}
+
+TEST(Patience, SleepsThatTheRunnerMakesABundleRepeatAreNoLoop) {
+  const RunSpec retried{.plan = {.choices = {{"bundle-retry", 0, 0, 1}}}};
+  for (const int sleeps : {2600, 60'000}) {
+    const Outcome outcome = outcome_of({sleeping(sleeps)}, retried);
+    EXPECT_EQ(outcome.verdict, Verdict::kOk) << sleeps;
+    EXPECT_GE(outcome.elapsed_us, kSecond * 2 * sleeps);
+  }
+  const sim::Fault crash{.kind = sim::fault::kCrash,
+                         .entity = 1,
+                         .at = harness::at(2500 * kSecond),
+                         .amount = kSecond};
+  EXPECT_EQ(judged({sleeping(2600)}, {.plan = {.faults = {crash}}}), "ok");
+}
+
+TEST(Patience, ALoopIsAHangHoweverOftenTheRunnerRetriesIt) {
+  const Stage stuck = polling(true, [](Bundle& bundle, int) {
+    bundle.sleep(kSecond);
+    return nothing_yet();
+  });
+  RunSpec retried;
+  for (std::uint64_t chance = 0; chance < 30'000; chance += 50)
+    retried.plan.choices.push_back({"bundle-retry", 0, chance, 1});
+  EXPECT_EQ(judged({stuck}, retried), "hang livelock: Poll poison-retry-loop");
+}
+
+TEST(Patience, ADoFnThatAsksItsContextForTheTimeKeepsTheTrueClock) {
+  scenarios::Pipeline pipeline;
+  pipeline.text("Read", "a\n").par_do("Wait", [](const Record&, scenarios::Context& context) {
+    while (context.now_ms() >= 0) context.bundle().sleep(kMinute);
+  });
+  scenarios::Simulation simulation({}, nullptr);
+  simulation.start(pipeline.build(), {.workers = 1});
+  simulation.run();
+  const Outcome outcome = simulation.finish();
+  EXPECT_EQ(outcome.verdict, Verdict::kInconclusive);
+  EXPECT_NE(outcome.evidence.back().find("idle time was stretched"), std::string::npos);
 }
 
 TEST(Patience, MovingOnWithinABundleIsProgress) {
