@@ -51,6 +51,7 @@ struct World::Parts {
       keep(*by_step.extract(by_step.begin()).mapped());
     }
     if (injector.in_burst() && in_service(last)) strike_in_burst(last);
+    if (const auto outage = injector.take_outage()) crash_all(outage->span_us);
     return plan.branch || injector.armed() || !by_step.empty();
   }
 
@@ -61,6 +62,17 @@ struct World::Parts {
       if (!fault) continue;
       kernel.timers().fire_until(progress.elapsed_us - 1);
       keep({kind, *fault});
+    }
+  }
+
+  void crash_all(Micros span_us) {
+    kernel.timers().fire_until(progress.elapsed_us - 1);
+    for (NodeId id = 0; id < nodes.size(); ++id) {
+      keep({Kind::kCrash,
+            {.kind = fault::kCrash,
+             .entity = id,
+             .at = {Moment::Unit::kTime, progress.elapsed_us},
+             .amount = span_us}});
     }
   }
 

@@ -1,5 +1,7 @@
 #include "lowtide/sim/faults/covering.h"
 
+#include <algorithm>
+
 #include "lowtide/sim/random.h"
 
 namespace lowtide::sim {
@@ -21,6 +23,16 @@ Factor factor_of(std::uint64_t seed, std::uint64_t site, std::uint32_t entity) {
   factor.early_one_in = std::uint64_t{1} << of_seed.below(3);
   factor.late_one_in = static_cast<std::uint64_t>(of_seed.log_uniform(4, 255));
   return factor;
+}
+
+std::optional<Outage> outage_of(const Plan& plan) {
+  if (!plan.draw_faults || plan.revision == 1 || plan.seed % 4 != 1 ||
+      std::ranges::count(plan.fault_kinds, fault::kCrash) == 0) {
+    return {};
+  }
+  Random random(plan.seed, key_of("outage"));
+  return Outage{.step = static_cast<Step>(random.log_uniform(16, 255)),
+                .span_us = random.log_uniform(30 * kSecond, 2 * kMinute)};
 }
 
 }  // namespace lowtide::sim

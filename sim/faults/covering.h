@@ -7,7 +7,7 @@
 // swarm, whose rates find what needs many plain answers and a rare other one.
 #pragma once
 
-#include <cstdint>
+#include "lowtide/sim/plan.h"
 
 namespace lowtide::sim {
 
@@ -27,5 +27,15 @@ struct Factor {
 
 /// For a covering seed.
 Factor factor_of(std::uint64_t seed, std::uint64_t site, std::uint32_t entity);
+
+/// Every node crashes at once, and stays down so long that whatever the clock paces has a backlog.
+struct Outage {
+  Step step = 0;
+  Micros span_us = 0;
+};
+
+/// A plan that lists its kinds of fault gives up most ways for one part of a system to fall behind
+/// another. If it lists crashes, one seed in four makes up for that with an outage.
+std::optional<Outage> outage_of(const Plan& plan);
 
 }  // namespace lowtide::sim

@@ -7,6 +7,9 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <utility>
+
+#include "lowtide/sim/faults/covering.h"
 #include "lowtide/sim/faults/kinds.h"
 #include "lowtide/sim/faults/swarm.h"
 #include "lowtide/sim/kernel/progress.h"
@@ -59,6 +62,12 @@ class Injector {
   /// `chance` calls it for all but the kinds that strike nodes. The caller reports the fault.
   std::optional<Fault> draw_in_burst(Kind kind, std::uint32_t entity, std::uint32_t peer);
 
+  /// Gives the seed's outage once, when it is due. The caller crashes the nodes and reports that.
+  std::optional<Outage> take_outage() {
+    if (!outage_ || progress_.step < outage_->step || !drawing()) return {};
+    return std::exchange(outage_, std::nullopt);
+  }
+
   /// Notes that a fault is in effect for this long, and returns when it ends.
   Micros lasts(Micros span_us);
   void forget_effects() {
@@ -105,6 +114,7 @@ class Injector {
   bool stopped_ = false;
   Step horizon_;
   Step burst_end_ = 0;
+  std::optional<Outage> outage_ = outage_of(plan_);
   Micros calm_from_us_ = 0;
   // The last step and time for which a fault is scripted.
   std::int64_t last_step_ = -1;

@@ -75,5 +75,33 @@ TEST(Bursts, StrikeAfterTheHorizonAndRepeatWhenScripted) {
   EXPECT_GT(late, 30U);
 }
 
+TEST(Outage, OneSeedInFourOfAPlanThatListsCrashesHasOneAndItRepeatsWhenScripted) {
+  const auto long_crashes = [](const FaultLog& log) {
+    return std::ranges::count_if(log.faults, [](const Fault& fault) {
+      return fault.kind == fault::kCrash && fault.amount > 30 * kSecond;
+    });
+  };
+  std::size_t outages = 0;
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    Plan plan{.seed = seed,
+              .scheduling = Scheduling::kFifo,
+              .draw_faults = true,
+              .fault_kinds = {fault::kCrash, fault::kDrop}};
+    FaultLog drawn;
+    const std::vector<Micros> times = arrivals(plan, drawn);
+    if (long_crashes(drawn) == 0) continue;
+    ++outages;
+    FaultLog scripted;
+    EXPECT_TRUE(arrivals({.scheduling = Scheduling::kFifo, .faults = drawn.faults}, scripted) ==
+                times)
+        << seed;
+    plan.revision = 1;
+    FaultLog of_revision_1;
+    arrivals(plan, of_revision_1);
+    EXPECT_EQ(long_crashes(of_revision_1), 0) << seed;
+  }
+  EXPECT_EQ(outages, 4U);
+}
+
 }  // namespace
 }  // namespace lowtide::sim

@@ -13,7 +13,7 @@ using KeptScenario = CommandTest;
 // only then put the new digests here.
 TEST_F(KeptScenario, MakesTheRunsOfItsEngineRevision) {
   ASSERT_EQ(replay::kEngineRevision, 2U);
-  const std::map<std::string, std::string> digests = {{"1/every-key.yaml", "a6de994187bbeff7"},
+  const std::map<std::string, std::string> digests = {{"1/every-key.yaml", "ace6edec00d67090"},
                                                       {"1/every-kind.yaml", "4fbcc1a635a6ac1a"},
                                                       {"1/shrunk.yaml", "243f552c51b4c443"}};
   for (const auto& [name, digest] : digests) {
