@@ -9,18 +9,13 @@
 #include <filesystem>
 
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/files/draft_file.h"
 
 namespace lowtide::replay {
 namespace {
 
 [[noreturn]] void refuse_output(const std::string& path, std::string_view cause) {
   throw InputError(fmt::format("{}: cannot write it: {}", path, cause));
-}
-
-/// A device or a pipe, which a rename would destroy.
-bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::is_other(path, ignored);
 }
 
 /// Returns the error number, or 0.
@@ -56,20 +51,10 @@ void check_output(const std::string& path, const std::vector<std::string>& input
 void write_output(const std::string& path, std::string_view content,
                   const std::vector<std::string>& inputs) {
   check_output(path, inputs);
-  if (is_stream(path)) {
-    if (const int error = write_new_file(path, content)) refuse_output(path, std::strerror(error));
-    return;
-  }
-  std::error_code unresolved;
-  std::string target = std::filesystem::weakly_canonical(path, unresolved);  // Keeps a symlink.
-  if (unresolved) target = path;
-  const std::string draft = fmt::format("{}.{}.tmp", target, getpid());
-  int error = write_new_file(draft, content);
-  if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
-  if (error != 0) {
-    unlink(draft.c_str());
+  DraftFile draft(path);
+  if (const int error = write_new_file(draft.path(), content))
     refuse_output(path, std::strerror(error));
-  }
+  if (!draft.publish()) refuse_output(path, std::strerror(errno));
 }
 
 bool write_all(int fd, std::string_view bytes) {

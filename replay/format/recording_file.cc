@@ -1,21 +1,22 @@
 #include "lowtide/replay/format/recording_file.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/files/output_file.h"
 #include "lowtide/replay/format/frames.h"
 
 namespace lowtide::replay::format {
 namespace {
 
-void refuse_to_overwrite(const std::string& path, const Input& input) {
+/// Returns the path, unless a recording there would destroy an input.
+std::string unless_an_input(std::string path, const Input& input) {
   std::error_code missing;
   const auto refuse_if_same = [&](const std::string& used) {
-    if (std::filesystem::equivalent(path, std::filesystem::path(input.directory) / used, missing)) {
+    if (same_file(path, std::filesystem::path(input.directory) / used)) {
       throw InputError(path + ": is an input of the run, and cannot also take its recording");
     }
   };
@@ -25,6 +26,7 @@ void refuse_to_overwrite(const std::string& path, const Input& input) {
       !std::filesystem::is_empty(path, missing) && !is_recording(path)) {
     throw InputError(path + ": is no recording, and the program may read it; give another name");
   }
+  return path;
 }
 
 }  // namespace
@@ -37,23 +39,11 @@ bool is_recording(const std::string& path) {
   return start == kSignature;
 }
 
-RecordingFile::RecordingFile(std::string path, const Input& input) : path_(std::move(path)) {
-  refuse_to_overwrite(path_, input);
-  std::error_code unresolved;
-  target_ = std::filesystem::weakly_canonical(path_, unresolved);
-  if (unresolved) target_ = path_;
-  if (std::filesystem::is_regular_file(path_, unresolved)) {
-    draft_ = fmt::format("{}.{}.tmp", target_, getpid());
-  } else if (!std::filesystem::exists(path_, unresolved)) {
-    draft_ = target_;
-  }
-  file_.reset(std::fopen((draft_.empty() ? path_ : draft_).c_str(), "wbe"));
+RecordingFile::RecordingFile(std::string path, const Input& input)
+    : path_(unless_an_input(std::move(path), input)), draft_(path_, /*new_in_place=*/true) {
+  file_.reset(std::fopen(draft_.path().c_str(), "wbe"));
   if (!file_) refuse_to_write();
   std::setvbuf(file_.get(), nullptr, _IONBF, 0);
-}
-
-RecordingFile::~RecordingFile() {
-  if (!draft_.empty()) std::remove(draft_.c_str());
 }
 
 void RecordingFile::write(std::string_view bytes) {
@@ -61,8 +51,7 @@ void RecordingFile::write(std::string_view bytes) {
 }
 
 void RecordingFile::keep() {
-  if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) refuse_to_write();
-  draft_.clear();
+  if (!draft_.publish()) refuse_to_write();
 }
 
 void RecordingFile::refuse_to_write() const {

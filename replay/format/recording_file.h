@@ -8,6 +8,7 @@
 #include <memory>
 #include <string_view>
 
+#include "lowtide/replay/files/draft_file.h"
 #include "lowtide/replay/run_spec.h"
 
 namespace lowtide::replay::format {
@@ -19,9 +20,6 @@ class RecordingFile {
  public:
   /// Throws InputError if the file cannot be made, or is or may be one of the run's inputs.
   RecordingFile(std::string path, const Input& input);
-  ~RecordingFile();
-  RecordingFile(const RecordingFile&) = delete;
-  RecordingFile& operator=(const RecordingFile&) = delete;
 
   /// Both throw InputError.
   void write(std::string_view bytes);
@@ -31,8 +29,7 @@ class RecordingFile {
   [[noreturn]] void refuse_to_write() const;
 
   std::string path_;
-  std::string target_;  ///< With symbolic links resolved.
-  std::string draft_;   ///< What to remove unless it is kept: the target, or a file beside it.
+  DraftFile draft_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, &std::fclose};
 };
 

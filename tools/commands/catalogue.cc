@@ -39,6 +39,10 @@ class CatalogueCommand : public Subcommand {
 
   ExitCode execute(Console& console, const Frontends& /*frontends*/) override {
     const std::filesystem::path folder = catalogue_folder();
+    if (only_folder_ && !console.json()) {
+      console.print(Text().line(folder.string()));
+      return ExitCode::kOk;
+    }
     std::vector<std::filesystem::path> paths;
     for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
       if (file.path().extension() == ".yaml") paths.push_back(file.path());
@@ -51,7 +55,6 @@ class CatalogueCommand : public Subcommand {
       const std::string description =
           scenarios::read_scenario({.path = path, .text = read_file(path)}).description;
       listed.push(Json::object().set("path", path.string()).set("description", description));
-      if (only_folder_) continue;
       text.add("  ").line(path.lexically_relative(folder).string(), Style::kStrong);
       text.add("      ").line(description.substr(0, description.find_last_not_of('\n') + 1));
     }

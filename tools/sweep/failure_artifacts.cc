@@ -6,6 +6,7 @@
 #include <deque>
 #include <filesystem>
 
+#include "lowtide/replay/files/draft_file.h"
 #include "lowtide/replay/format/writer.h"
 #include "lowtide/replay/search/shrink.h"
 #include "lowtide/tools/cli/files.h"
@@ -18,27 +19,21 @@ namespace {
 constexpr std::uint64_t kShrinkRuns = 150;
 
 /// A file that a forked process writes, and that takes its name only once that process is done.
-class Draft {
- public:
-  Draft(std::string path, const std::vector<std::string>& inputs) : path_(std::move(path)) {
-    check_output(path_, inputs);
+struct Artifact {
+  Artifact(std::string path, const std::vector<std::string>& inputs)
+      : name(std::move(path)), draft(name) {
+    check_output(name, inputs);
   }
-  ~Draft() { std::remove(path().c_str()); }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
 
-  std::string path() const { return path_ + ".tmp"; }
-
+  const std::string& path() const { return draft.path(); }
   /// Returns the final path, or an empty one if nothing was written.
-  std::string publish() const {
+  std::string publish() {
     std::error_code error;
-    if (std::filesystem::is_empty(path(), error) || error) return "";
-    std::filesystem::rename(path(), path_, error);
-    return error ? "" : path_;
+    return !std::filesystem::is_empty(path(), error) && !error && draft.publish() ? name : "";
   }
 
- private:
-  std::string path_;
+  std::string name;
+  replay::DraftFile draft;
 };
 
 struct Retake {
@@ -58,8 +53,8 @@ struct Retake {
   }
 
   FailureGroup& group;
-  Draft recording;
-  Draft log;
+  Artifact recording;
+  Artifact log;
 };
 
 /// Its blame is the suspect transforms, and its evidence the decisions that the failure needs.
@@ -99,7 +94,7 @@ void FailureArtifacts::shrink_first_wrong(std::vector<FailureGroup>& groups) con
   const auto group = std::ranges::find(groups, ExitCode::kWrong, &FailureGroup::code);
   if (group == groups.end() || !group->shrunk_recording.empty()) return;
   const std::uint64_t seed = group->outcome.seed;
-  const Draft recording(fmt::format("{}-{}.shrunk.ltr", stem, seed), inputs);
+  Artifact recording(fmt::format("{}-{}.shrunk.ltr", stem, seed), inputs);
   const auto work = [&](std::uint64_t) {
     return encode_trial(shrink_seed(subject, seed, recording.path()));
   };
