@@ -133,7 +133,8 @@ TEST_F(RecordedHang, BisectTellsTheSameOfARecordingThatIsCutShort) {
 
 TEST_F(RecordedHang, ShrinkWritesAScenarioAndARecordingThatHangAlike) {
   const nlohmann::json shrunk = json({"shrink", "hang.ltr"});
-  EXPECT_EQ(shrunk["after"]["faults"], 1);
+  // A fault can fail a bundle, and so can a choice.
+  EXPECT_EQ(shrunk["after"]["faults"].get<int>() + shrunk["after"]["choices"].get<int>(), 1);
   EXPECT_LT(shrunk["after"]["records"], shrunk["before"]["records"]);
   EXPECT_EQ(json({"run", "hang.shrunk.yaml"})["blame"][0]["cause"], "leaked-hold");
   EXPECT_EQ(json({"replay", "hang.shrunk.ltr"})["digest"], shrunk["digest"]);

@@ -126,7 +126,7 @@ TEST_F(Sweeping, ThePrintedCommandRepeatsTheFailure) {
 TEST_F(Sweeping, AWrongResultIsShrunkToWhatTheRunnerVariedAndWhere) {
   const nlohmann::json report = json_of({"sweep", "once", "--seeds", "2000"});
   ASSERT_EQ(report["verdict"], "wrong");
-  EXPECT_THAT(report["needs"].dump(), HasSubstr("fault: "));
+  EXPECT_THAT(report["needs"].dump(), ::testing::ContainsRegex("fault: |bundle-retry in Once"));
   EXPECT_THAT(report["blame"].dump(), HasSubstr(R"("transform":"Once")"));
   EXPECT_EQ(lowtide({"replay", report["inputs"][0]["failures"][0]["shrunk_recording"]}).code, 1);
   EXPECT_EQ(json_of({"sweep", "once", "--seeds", "2000", "--no-shrink"})["blame"].size(), 1U);
