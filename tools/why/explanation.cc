@@ -39,14 +39,13 @@ class PatientFeed final : public replay::TraceSink {
   std::optional<std::pair<replay::Stamp, Event>> held_;
 };
 
-/// Whether the watermark lies between two stages of one fold.
+/// Whether the watermark is neither its fold's output, nor its input from another fold.
 bool is_inner(const event::WatermarkMoved& moved, const std::vector<StageInfo>& stages,
               const std::vector<Fold>& folds) {
   const Fold* fold = fold_of(moved.stage, folds);
   if (fold == nullptr) return false;
   if (moved.edge == event::Edge::kOutput) return moved.stage != fold->stages.back();
   const std::vector<StageId>& inputs = stages[moved.stage].inputs;
-  if (inputs.empty()) return moved.stage != fold->stages.front();
   return std::ranges::all_of(inputs, [&](StageId input) { return fold_of(input, folds) == fold; });
 }
 

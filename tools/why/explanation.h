@@ -31,7 +31,7 @@ class Explanation {
   Text blame_text() const;
   Text warnings_text() const;
   std::string chain_text(const std::vector<Fold>& folds) const;
-  std::string owner_text() const;
+  std::string owner_text(const std::vector<Fold>& folds) const;
   Json owner_json() const;
   Json stage_json(StageId stage) const;
 

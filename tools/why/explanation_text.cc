@@ -1,6 +1,8 @@
 // An explanation for people.
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "lowtide/replay/blame/causes.h"
 #include "lowtide/replay/state/work_text.h"
 #include "lowtide/replay/text/describe.h"
@@ -166,13 +168,20 @@ std::string Explanation::chain_text(const std::vector<Fold>& folds) const {
   return abridged(lines);
 }
 
-std::string Explanation::owner_text() const {
+std::string Explanation::owner_text(const std::vector<Fold>& folds) const {
   const replay::Work* owner = trail_.owner;
   if (owner == nullptr) return reported_hold_text(state_, trail_.links.back().stage);
-  return fmt::format(
-      "{}\nholds the {} at {} for {}; pending since step {}", replay::describe(*owner, state_),
-      replay::name_of(owner->edge()), format_timestamp(owner->hold),
-      replay::describe_shard(owner->place.shard, state_), replay::held_since(*owner).step);
+  std::string what = replay::describe(*owner, state_);
+  for (const Fold& fold : folds) {  // A message names the stage that it goes to.
+    for (const StageId stage : fold.stages) {
+      boost::replace_first(what, " to " + replay::label_of(stage, state_.stages()) + ", shard ",
+                           " to " + replay::printable(fold.owner.name, 200) + ", shard ");
+    }
+  }
+  return fmt::format("{}\nholds the {} at {} for {}; pending since step {}", what,
+                     replay::name_of(owner->edge()), format_timestamp(owner->hold),
+                     replay::describe_shard(owner->place.shard, state_),
+                     replay::held_since(*owner).step);
 }
 
 Text Explanation::text(bool unfolded) const {
@@ -185,7 +194,7 @@ Text Explanation::text(bool unfolded) const {
   };
   if (!trail_.links.empty()) {
     field("chain", chain_text(folds));
-    field("owner", owner_text());
+    field("owner", owner_text(folds));
   } else if (blame_.empty() && !state_.stages().empty()) {
     field("chain", "nothing is held: every collection that the job waits for is complete");
   }

@@ -59,12 +59,21 @@ function wideRow(label, className, text) {
   return element("tr", "", element("td", "", label), cell);
 }
 
-function holdRows(stage, state) {
+/** A message names the stage that it goes to, and here the box that holds that stage. */
+function ownerText(owner, job) {
+  return owner.replace(/ to (.*), shard /, (whole, label) => {
+    const step = job.steps.findIndex((each) => each.label === label);
+    const box = job.stages.find(({ steps }) => steps.includes(step));
+    return box ? ` to ${box.label}, shard ` : whole;
+  });
+}
+
+function holdRows(job, stage, state) {
   const rows = state.holds.map((hold, index) => {
     const cells = [
       index === 0 ? stage.label : "",
       hold.at,
-      hold.owner,
+      ownerText(hold.owner, job),
       `${hold.place}\nsince step ${hold.since}`,
     ];
     return element(
@@ -84,7 +93,7 @@ function holdRows(stage, state) {
 function showHolds(job, frame, selected) {
   const rows = job.stages.flatMap((stage, id) =>
     selected === undefined || id === selected
-      ? stage.steps.flatMap((step) => holdRows(stage, frame.steps[step]))
+      ? stage.steps.flatMap((step) => holdRows(job, stage, frame.steps[step]))
       : [],
   );
   if (rows.length === 0) rows.push(wideRow("", "faint", "Nothing is pending."));
