@@ -14,6 +14,9 @@ constexpr sim::Step kSurveySteps = 500'000;
 constexpr sim::Step kHostedSurveySteps = 40'000;
 /// A run to the default horizon takes at most so many times those steps.
 constexpr std::int64_t kSurveysInALongRun = 16;
+/// Most seeds drain within so many steps.
+constexpr sim::Step kUsualRunSteps = 1'000'000;
+constexpr sim::Step kHostedUsualRunSteps = 20'000;
 
 class BusyTimes final : public replay::TraceSink {
  public:
@@ -90,8 +93,11 @@ DrainMoments survey_here(const Subject& subject) {
     return moments;
   }
   // The rest of the job is taken to keep the pace of what was seen.
-  const Micros cheap_us = std::max(scaled(outcome.elapsed_us, 2 * allowed, outcome.steps), kSecond);
-  const Micros bearable_us = scaled(cheap_us, kSurveysInALongRun, 2);
+  const auto time_of = [&outcome](sim::Step steps) {
+    return std::max(scaled(outcome.elapsed_us, steps, outcome.steps), kSecond);
+  };
+  const Micros cheap_us = time_of(spec.input.hosted ? kHostedUsualRunSteps : kUsualRunSteps);
+  const Micros bearable_us = scaled(time_of(2 * allowed), kSurveysInALongRun, 2);
   moments.span_us = subject.horizon_us.value_or(std::max(
       std::min(kUsualHorizonUs, bearable_us), std::min(outcome.elapsed_us, kFarthestHorizonUs)));
   if (!subject.horizon_us) {
