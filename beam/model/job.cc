@@ -6,6 +6,7 @@
 
 #include "lowtide/beam/model/stage_graph.h"
 #include "lowtide/replay/text/names.h"
+#include "lowtide/replay/warnings/warning_log.h"
 
 namespace lowtide::beam {
 namespace {
@@ -55,6 +56,9 @@ Job::Job(scenarios::Simulation& simulation, const Pipeline& pipeline, Micros clo
   restarts_ = profile.rolls_back &&
               !any_step(stages(), [](const Step& step) { return step.stable_input; }) &&
               choose(kJobRestartSite, 0, 2) != 0;
+  replay::ResultLog& results = simulation.warnings().results();
+  dataflow_ = UserDataflow(context_->pipeline, stages(), !results.flows().empty());
+  results.describe(dataflow_.flow());
   start();
   // A TestStream sets the clock itself.
   context_->clock_offset_us = context_->scripts.empty() ? clock_offset_us : 0;
@@ -92,6 +96,9 @@ std::optional<JobEnd> Job::run(Adapter& adapter, Micros span_us) {
 
   end_ = end;
   published_ = simulation_.published();
+  for (replay::Blame& warning : dataflow_.lost_timestamps(at_end_)) {
+    simulation_.warnings().warn(std::move(warning));
+  }
   if (end->verdict == Verdict::kOk) {
     report_unchecked_assertions(end->state);
   } else {

@@ -1,6 +1,7 @@
 // One pipeline's life on a simulation. It moves only while someone runs it.
 #pragma once
 
+#include "lowtide/beam/model/dataflow.h"
 #include "lowtide/beam/model/job_context.h"
 #include "lowtide/scenarios/driver/simulation.h"
 
@@ -21,6 +22,13 @@ class Job {
   /// By StageId.
   const std::vector<FusedStage>& stages() const { return context_->stages; }
 
+  const std::map<CollectionId, UserCollection>& user_collections() const {
+    return dataflow_.collections();
+  }
+  /// For a collection that is `before_windowing`: it holds an element with the last timestamp of
+  /// the global window.
+  void saw_end_of_global_window(replay::CollectionNumber collection) { at_end_.insert(collection); }
+
   /// Runs the job for at most `span_us`. Returns its end once it has ended or been judged. What the
   /// adapter throws, other than a UserError, must be no `std::exception`, and passes through.
   std::optional<JobEnd> run(Adapter& adapter, Micros span_us);
@@ -39,6 +47,8 @@ class Job {
 
   scenarios::Simulation& simulation_;
   std::shared_ptr<JobContext> context_;
+  UserDataflow dataflow_;
+  std::set<replay::CollectionNumber> at_end_;
   bool restarts_ = false;
   std::optional<JobEnd> end_;
   std::vector<event::Published> published_;  ///< Once it has ended.

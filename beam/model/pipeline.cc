@@ -41,14 +41,15 @@ std::vector<Pipeline::Transform> inputs_first(std::vector<Pipeline::Transform> w
 
 Pipeline::Pipeline(std::map<CollectionId, CollectionSpec> collections,
                    std::vector<Transform> transforms, bool streaming, std::string runner,
-                   SdkTraits sdk)
+                   SdkTraits sdk, std::vector<AppliedTransform> applied)
     : collections_(std::move(collections)),
       transforms_(inputs_first(std::move(transforms))),
       bounded_(
           std::ranges::all_of(collections_, [](const auto& each) { return each.second.bounded; })),
       streaming_(streaming),
       runner_(std::move(runner)),
-      sdk_(sdk) {
+      sdk_(sdk),
+      applied_(std::move(applied)) {
   for (const Transform& transform : transforms_) {
     if (const auto* step = std::get_if<Step>(&transform)) check(*step);
   }

@@ -6,6 +6,7 @@
 
 #include "lowtide/beam/model/windowing.h"
 #include "lowtide/engine/events/record.h"
+#include "lowtide/replay/outcome.h"
 
 namespace lowtide::beam {
 
@@ -80,6 +81,14 @@ struct Combine {
   Step merge{};
 };
 
+/// One of the user's own transforms. Its steps are known by their labels.
+struct AppliedTransform {
+  replay::UserTransform where{};
+  std::vector<CollectionId> outputs{};
+  bool writes = false;       ///< Whether it is one of the SDK's sinks.
+  std::string may_differ{};  ///< For one of the SDK's that samples or the like: see FlowTransform.
+};
+
 /// How the SDK differs from others.
 struct SdkTraits {
   /// Whether an event timer is due once the watermark reaches it, and not only once it has passed.
@@ -93,10 +102,13 @@ class Pipeline {
   /// `runner` is the runner that the program names, if any. Throws UnsupportedError for a
   /// transform that production runners reject.
   Pipeline(std::map<CollectionId, CollectionSpec> collections, std::vector<Transform> transforms,
-           bool streaming, std::string runner, SdkTraits sdk);
+           bool streaming, std::string runner, SdkTraits sdk,
+           std::vector<AppliedTransform> applied = {});
 
   /// Each comes after all that it reads from.
   const std::vector<Transform>& transforms() const { return transforms_; }
+  /// In the same order.
+  const std::vector<AppliedTransform>& applied() const { return applied_; }
   const CollectionSpec& collection(const CollectionId& id) const { return collections_.at(id); }
   bool bounded() const { return bounded_; }
   bool streaming() const { return streaming_ || !bounded_; }
@@ -112,6 +124,7 @@ class Pipeline {
   bool streaming_;
   std::string runner_;
   SdkTraits sdk_;
+  std::vector<AppliedTransform> applied_;
 };
 
 }  // namespace lowtide::beam

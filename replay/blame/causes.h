@@ -24,6 +24,7 @@ inline constexpr const char* kUserError = "user-error";
 inline constexpr const char* kAssertionFailed = "assertion-failed";
 inline constexpr const char* kWrongResult = "wrong-result";
 inline constexpr const char* kProgramFailed = "program-failed";
+inline constexpr const char* kVariedByRunner = "varied-by-runner";
 
 // Warnings. kLateDataDropped and kTriggerDropsTail are warnings too.
 inline constexpr const char* kDependsOnRunner = "depends-on-runner";

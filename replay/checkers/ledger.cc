@@ -7,9 +7,12 @@
 #include "lowtide/replay/state/topology.h"
 #include "lowtide/replay/state/work_text.h"
 #include "lowtide/replay/text/values.h"
+#include "lowtide/replay/warnings/suspects.h"
 
 namespace lowtide::replay {
 namespace {
+
+constexpr std::string_view kUnclearedState = "it ended with state that was never cleared: ";
 
 std::string unflushed_text(const std::map<std::string, std::uint64_t>& filled_by_name) {
   std::string text;
@@ -17,7 +20,7 @@ std::string unflushed_text(const std::map<std::string, std::uint64_t>& filled_by
     text += fmt::format("{}'{}' ({})", text.empty() ? "" : ", ", printable(name),
                         format_count(cells, "cell"));
   }
-  return "it ended with state that was never cleared: " + text;
+  return std::string(kUnclearedState) + text;
 }
 
 }  // namespace
@@ -107,11 +110,11 @@ std::vector<Blame> Ledger::losses(const RunState& state) const {
   return certain;
 }
 
-void add_losses(std::vector<Blame>& blame, const std::vector<Blame>& losses) {
-  const auto symptom = std::ranges::find_if(blame, [](const Blame& entry) {
-    return entry.cause == cause::kAssertionFailed || entry.cause == cause::kWrongResult;
-  });
-  blame.insert(symptom, losses.begin(), losses.end());
+bool is_uncleared_state(const Blame& loss) { return loss.detail.starts_with(kUnclearedState); }
+
+void add_losses(std::vector<Blame>& blame, std::vector<Blame> losses) {
+  for (Blame& loss : losses) loss.suspect = true;
+  blame.insert(std::ranges::find_if(blame, is_symptom), losses.begin(), losses.end());
 }
 
 }  // namespace lowtide::replay

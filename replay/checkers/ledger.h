@@ -36,8 +36,11 @@ class Ledger {
   std::optional<StageId> releasing_;
 };
 
-/// Adds losses to the blame of a wrong run. They go before a failed assertion or expectation, which
-/// only tells that a result is wrong, and after any cause that explains itself.
-void add_losses(std::vector<Blame>& blame, const std::vector<Blame>& losses);
+/// Such a loss may be no more than a counter.
+bool is_uncleared_state(const Blame& loss);
+
+/// Adds losses to the blame of a wrong run, as suspects. They go before a failed assertion or
+/// expectation, which only tells that a result is wrong, and after any cause that explains itself.
+void add_losses(std::vector<Blame>& blame, std::vector<Blame> losses);
 
 }  // namespace lowtide::replay

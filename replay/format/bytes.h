@@ -7,9 +7,13 @@
 
 namespace lowtide::replay {
 
+struct Results;
+
 Bytes encode(const RunSpec& spec);
 Bytes encode(const Outcome& outcome);
-/// Both throw InputError.
+Bytes encode(const Results& results);
+/// These throw InputError.
+Results decode_results(std::string_view bytes);
 RunSpec decode_run_spec(std::string_view bytes);
 Outcome decode_outcome(std::string_view bytes);
 

@@ -200,6 +200,8 @@ Bytes encode_as_revision_1(const RunSpec& spec) {
   return Bytes(out.bytes());
 }
 Bytes encode(const Outcome& outcome) { return format::encode_section(outcome); }
+Bytes encode(const Results& results) { return format::encode_section(results); }
+Results decode_results(std::string_view bytes) { return format::decode_or_refuse<Results>(bytes); }
 RunSpec decode_run_spec(std::string_view bytes) { return format::decode_or_refuse<RunSpec>(bytes); }
 Outcome decode_outcome(std::string_view bytes) { return format::decode_or_refuse<Outcome>(bytes); }
 

@@ -4,6 +4,7 @@
 // plainly, never through AsTime, AsWork or AsHash: a reader that skips it would lose its place.
 #pragma once
 
+#include "lowtide/replay/compare/results.h"
 #include "lowtide/replay/format/predicted.h"
 
 namespace lowtide::replay::format {
@@ -56,6 +57,26 @@ void serialize(auto& archive, Outcome& x) {
                   x.evidence, x.notes, x.faults, x.rare_paths, x.warnings, x.explored, x.transforms,
                   x.results);
 }
+
+// ---- A baseline, within the head
+
+void serialize(auto& archive, ElementSums& x) {
+  archive.section(x.count, x.exact, x.stamped, x.shapes, x.fractions, x.tolerance, x.words,
+                  x.items);
+}
+void serialize(auto& archive, WindowContents& x) { archive.section(x.window, x.sums); }
+void serialize(auto& archive, ElementSample& x) {
+  archive.section(x.hash, x.window, x.text, x.count);
+}
+void serialize(auto& archive, Contents& x) {
+  archive.section(x.windows, x.more_windows, x.samples, x.count, x.informative, x.complete,
+                  x.left_out);
+}
+void serialize(auto& archive, TransformResults& x) {
+  archive.section(x.name, x.outputs, x.files, x.may_differ, x.ran_again);
+}
+void serialize(auto& archive, JobResults& x) { archive.section(x.transforms, x.drained); }
+void serialize(auto& archive, Results& x) { archive.section(x.jobs, x.harmless); }
 
 // ---- Entries
 

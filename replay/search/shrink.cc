@@ -2,7 +2,10 @@
 
 #include <utility>
 
+#include <set>
 #include "lowtide/engine/events/errors.h"
+
+#include "lowtide/replay/compare/baseline.h"
 #include "lowtide/replay/search/ddmin.h"
 #include "lowtide/replay/search/decisions.h"
 #include "lowtide/sim/random.h"
@@ -125,6 +128,17 @@ class Shrinker {
     }
   }
 
+  /// A seed varies many sites, and a failure seldom needs more than one or two.
+  void cut_choice_sites() {
+    std::set<std::string> sites;
+    for (const sim::Choice& choice : best_.plan.choices) sites.insert(choice.site);
+    for (const std::string& site : sites) {
+      RunSpec candidate = best_;
+      const auto at_site = [&site](const sim::Choice& choice) { return choice.site == site; };
+      if (std::erase_if(candidate.plan.choices, at_site) != 0) attempt(candidate);
+    }
+  }
+
   void cut_decisions(std::uint64_t schedules) {
     if (!has_decisions(best_.plan) || attempt(with_plan(best_, plain_plan(best_.plan)))) return;
     // A failure that needs no race is far easier to shrink without its schedule.
@@ -132,6 +146,7 @@ class Shrinker {
     in_turn.plan.deviations.clear();
     if (size_.deviations > 0) attempt(in_turn);
     cut_faults(schedules);
+    cut_choice_sites();
     cut(&sim::Plan::choices, size_.deviations > 0 ? kFewSchedules : 0, options_.most_runs / 4);
     cut(&sim::Plan::deviations, 0, kRunsForDeviations);
   }
@@ -150,8 +165,13 @@ class Shrinker {
 
   /// An input that is cut until it no longer meets its own expectations fails too, but for a reason
   /// of its own. So if the failure needed the runner's help, it must go on needing it.
-  bool attempt_input(const RunSpec& candidate) try {
+  bool attempt_input(RunSpec candidate) try {
     if (spent()) return false;
+    if (!candidate.baseline.empty()) {
+      candidate.baseline = take_baseline(candidate, [this](const RunSpec& plain, TraceSink*) {
+        return run_briefly(plain, nullptr);
+      });
+    }
     if (failure_.verdict == Verdict::kWrong && has_decisions(best_.plan) &&
         has_failed(run_briefly(with_plan(candidate, plain_plan(candidate.plan)), nullptr))) {
       return false;
@@ -191,7 +211,9 @@ class Shrinker {
     size_.steps = outcome.steps;
     VariationLog plain;
     if (log.has_decisions()) run_briefly(with_plan(best_, plain_plan(best_.plan)), &plain);
-    return {best_, outcome, before, size_, log.against(plain), runs_, budget_spent};
+    Variation variation = log.against(plain);
+    narrow_suspects(variation, outcome);
+    return {best_, outcome, before, size_, variation, runs_, budget_spent};
   }
 
   const Runner& runner_;

@@ -4,9 +4,12 @@
 
 #include <utility>
 
+#include "lowtide/replay/blame/causes.h"
+#include "lowtide/replay/blame/user_terms.h"
 #include "lowtide/replay/state/fault_names.h"
 #include "lowtide/replay/state/transform_keys.h"
 #include "lowtide/replay/text/describe.h"
+#include "lowtide/replay/warnings/suspects.h"
 #include "lowtide/sim/faults/kinds.h"
 
 namespace lowtide::replay {
@@ -21,6 +24,11 @@ std::vector<std::string> transforms_in(const StageInfo& stage) {
     if (member != stage.label) names.push_back(member);
   }
   return names;
+}
+
+std::string subject_of(const sim::Choice& choice, const StageInfo& stage) {
+  const auto member = std::ranges::find(stage.members, choice.entity, transform_key);
+  return member == stage.members.end() ? stage.label : *member;
 }
 
 /// Such a fault changes what the user's code does, and so explains a difference by itself.
@@ -97,11 +105,15 @@ std::vector<std::string> VariationLog::describe_decisions(std::vector<Stage>& st
   for (const Decided& decided : decisions_) {
     if (const auto* choice = std::get_if<sim::Choice>(&decided.decision)) {
       std::string line = "choice: " + printable(choice->site);
-      const char* joint = " in ";
+      std::vector<std::string> names;
       for (const std::size_t target : targets_of(decided, *choice)) {
         stages[target].varied = "the runner varied its " + printable(choice->site);
-        line += std::exchange(joint, ", ") + printable(stages[target].info.label, 200);
+        const std::string step = subject_of(*choice, stages[target].info);
+        const UserTransform* holder = holder_of(step, transforms_);
+        const std::string name = printable(holder != nullptr ? holder->name : step, 200);
+        if (std::ranges::count(names, name) == 0) names.push_back(name);
       }
+      if (!names.empty()) line += fmt::format(" in {}", fmt::join(names, ", "));
       ++choices[line];
     } else if (std::holds_alternative<sim::Fault>(decided.decision)) {
       lines.push_back(
@@ -138,16 +150,6 @@ void VariationLog::mark_reordered(std::vector<Stage>& stages, const std::vector<
   }
 }
 
-// Even the plain run of a program is one of many legal ones.
-void VariationLog::mark_spread_or_fused(std::vector<Stage>& stages) {
-  for (Stage& stage : stages) {
-    if (stage.info.members.empty()) continue;
-    stage.varied = stage.commits.size() > 1
-                       ? "nothing had to vary, but the plain run spreads it over several workers"
-                       : "nothing had to vary, but the plain run fuses it with other transforms";
-  }
-}
-
 std::vector<Blame> VariationLog::suspects_among(const std::vector<Stage>& stages) {
   std::vector<Blame> varied;
   std::vector<Blame> readers;
@@ -162,7 +164,7 @@ std::vector<Blame> VariationLog::suspects_among(const std::vector<Stage>& stages
     if (source == &stage || stage.info.kind == StageKind::kGrouping) passes_on[i] = source;
     for (const std::string& name : transforms_in(stage.info)) {
       if (source == &stage) {
-        varied.push_back({name, "varied-by-runner", stage.varied});
+        varied.push_back({name, cause::kVariedByRunner, stage.varied});
       } else {
         readers.push_back(
             {name, "reads-varied-input",
@@ -197,9 +199,25 @@ Variation VariationLog::against(const VariationLog& plain) const {
       std::ranges::none_of(decisions_, is_users_fault, &Decided::decision)) {
     mark_reordered(stages, plain.stages_);
   }
-  if (decisions_.empty()) mark_spread_or_fused(stages);
   variation.suspects = suspects_among(stages);
   return variation;
+}
+
+void narrow_suspects(Variation& variation, const Outcome& outcome) {
+  std::vector<Blame> guesses = std::exchange(variation.suspects, {});
+  if (!outcome.blame.empty() && !is_symptom(outcome.blame.front())) return;
+  for (Blame& guess : guesses) {
+    const std::string detail = guess.detail;
+    put_in_user_terms(guess, outcome.transforms);
+    guess.detail = detail;
+    guess.suspect = true;
+    const auto is_named = [&guess](const std::vector<Blame>& list) {
+      return std::ranges::count(list, guess.transform, &Blame::transform) != 0;
+    };
+    const bool agrees = std::ranges::count(outcome.explored.compared, guess.transform) != 0;
+    if (agrees || is_named(variation.suspects) || is_named(outcome.blame)) continue;
+    variation.suspects.push_back(std::move(guess));
+  }
 }
 
 }  // namespace lowtide::replay

@@ -23,6 +23,7 @@ class VariationLog : public TraceSink {
   void begin(const RunSpec& spec) override;
   void event(const Stamp& stamp, const Event& event) override;
   void decision(const Stamp& stamp, const sim::Decision& decision) override;
+  void end(const Outcome& outcome) override { transforms_ = outcome.transforms; }
 
   bool has_decisions() const { return !decisions_.empty(); }
   /// `plain` has heard the same run without any decisions.
@@ -45,14 +46,18 @@ class VariationLog : public TraceSink {
   void add_job(const event::JobPlanned& job);
   std::vector<std::size_t> targets_of(const Decided& decided, const sim::Choice& choice) const;
   std::vector<std::string> describe_decisions(std::vector<Stage>& stages) const;
-  static void mark_spread_or_fused(std::vector<Stage>& stages);
   static void mark_reordered(std::vector<Stage>& stages, const std::vector<Stage>& plain);
   static std::vector<Blame> suspects_among(const std::vector<Stage>& stages);
 
   std::vector<Stage> stages_;  ///< Of all jobs, one after another.
   std::vector<std::size_t> job_starts_;
+  std::vector<UserTransform> transforms_;
   bool job_running_ = false;
   std::vector<Decided> decisions_;
 };
+
+/// Keeps the suspects only where the failed run's own blame has no better one. It leaves out those
+/// whose output agrees with the plain run's, so that none is named merely for being fused.
+void narrow_suspects(Variation& variation, const Outcome& outcome);
 
 }  // namespace lowtide::replay

@@ -37,7 +37,7 @@ void OutcomeLog::end_job(const Judge& judge, Ruling ruling) {
   outcome_.state = judge.job_state();
   for (Blame& loss : judge.losses()) {
     note(loss.transform + ": " + loss.detail);
-    losses_.push_back(std::move(loss));
+    if (!knows_buffers_ || !is_uncleared_state(loss)) losses_.push_back(std::move(loss));
   }
   adopt(std::move(ruling));
 }

@@ -8,7 +8,9 @@ namespace lowtide::replay {
 
 class OutcomeLog {
  public:
-  explicit OutcomeLog(std::uint64_t seed) : outcome_{.verdict = Verdict::kOk, .seed = seed} {}
+  /// With `knows_buffers`, warnings tell which state holds records, and no other is a suspect.
+  explicit OutcomeLog(std::uint64_t seed, bool knows_buffers = false)
+      : outcome_{.verdict = Verdict::kOk, .seed = seed}, knows_buffers_(knows_buffers) {}
 
   void event(const Stamp& stamp, const Event& event);
   void decision(const Stamp& stamp, const sim::Decision& decision);
@@ -27,6 +29,7 @@ class OutcomeLog {
 
  private:
   Outcome outcome_;
+  bool knows_buffers_;
   Digest digest_;
   std::vector<Blame> losses_;
   std::optional<sim::Step> stretched_step_;

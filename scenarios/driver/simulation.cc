@@ -7,6 +7,7 @@
 #include "lowtide/engine/cluster/inventory.h"
 #include "lowtide/engine/cluster/job.h"
 #include "lowtide/replay/verdict/outcome_log.h"
+#include "lowtide/replay/warnings/warning_log.h"
 #include "lowtide/scenarios/driver/caller_waits.h"
 #include "lowtide/scenarios/driver/exposure_log.h"
 #include "lowtide/scenarios/driver/fault_bursts.h"
@@ -50,7 +51,8 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   Parts(const replay::RunSpec& run_spec, replay::TraceSink* trace_sink)
       : spec(run_spec),
         sink(trace_sink),
-        log(spec.plan.seed),
+        log(spec.plan.seed, spec.input.hosted),
+        warnings(spec),
         world(spec.plan, this),
         bursts(spec.plan, world) {}
   // The nodes use the other members until they have unwound.
@@ -73,10 +75,15 @@ struct Simulation::Parts final : EventSink, sim::Observer {
 
   void emit(NodeId node, const Event& event) override {
     if (!judge || (revision_1() && std::holds_alternative<event::CodeObserved>(event))) return;
+    if (std::holds_alternative<event::ElementsSeen>(event) ||
+        std::holds_alternative<event::BufferChanged>(event)) {
+      return warnings.event(judge->state(), event);
+    }
     const replay::Stamp now = stamp(node);
     log.event(now, event);
     if (sink != nullptr) sink->event(now, event);
     judge->event(now, event);
+    warnings.event(judge->state(), event);
     exposures.event(event);
     collect(event);
     bursts.event(event);
@@ -210,8 +217,19 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     result = JobResult{ruling.verdict, judge->job_state(), std::move(published)};
     if (spec.plan.draw_choices)
       log.add_exposures(exposures.end_job(world, judge->state().stages()));
+    warnings.end_job(judge->state(), judge->losses());
     log.end_job(*judge, std::move(ruling));
     retire_job();
+  }
+
+  replay::Outcome outcome() const {
+    if (!judge) return log.outcome(stamp());
+    replay::OutcomeLog so_far = log;
+    so_far.adopt(objection.value_or(
+        replay::Ruling{.evidence = {"the run ended while its job was still running"}}));
+    replay::Outcome outcome = so_far.outcome(stamp());
+    outcome.state = judge->job_state();
+    return outcome;
   }
 
   void retire_job() {
@@ -232,6 +250,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   const replay::RunSpec spec;
   replay::TraceSink* const sink;
   replay::OutcomeLog log;
+  replay::WarningLog warnings;
   sim::World world;
   FaultBursts bursts;
   ExposureLog exposures;
@@ -335,19 +354,17 @@ void Simulation::report(Verdict verdict, replay::Blame blame) {
 
 void Simulation::note(std::string text) { parts_->log.note(std::move(text)); }
 
+replay::WarningLog& Simulation::warnings() { return parts_->warnings; }
+
 replay::Outcome Simulation::outcome() const {
-  const Parts& parts = *parts_;
-  if (!parts.judge) return parts.log.outcome(parts.stamp());
-  replay::OutcomeLog log = parts.log;
-  log.adopt(parts.objection.value_or(
-      replay::Ruling{.evidence = {"the run ended while its job was still running"}}));
-  replay::Outcome outcome = log.outcome(parts.stamp());
-  outcome.state = parts.judge->job_state();
+  replay::Outcome outcome = parts_->outcome();
+  if (!outcome.blame.empty()) parts_->warnings.put_in_user_terms(outcome);
   return outcome;
 }
 
 replay::Outcome Simulation::finish() {
-  replay::Outcome last = outcome();
+  replay::Outcome last = parts_->outcome();
+  parts_->warnings.complete(last);
   parts_->retire_job();
   if (parts_->sink != nullptr) parts_->sink->end(last);
   return last;

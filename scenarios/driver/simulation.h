@@ -7,6 +7,10 @@
 #include "lowtide/replay/trace.h"
 #include "lowtide/sim/world.h"
 
+namespace lowtide::replay {
+class WarningLog;
+}
+
 namespace lowtide::scenarios {
 
 /// Every job gets them, so that a run is the same whether or not its plan could draw a rescale.
@@ -66,8 +70,10 @@ class Simulation {
   /// verdict other than kOk stands.
   void report(replay::Verdict verdict, replay::Blame blame);
   void note(std::string text);
+  /// For a frontend, to say what its user wrote and what that code does.
+  replay::WarningLog& warnings();
 
-  /// The outcome so far.
+  /// The outcome so far, without warnings.
   replay::Outcome outcome() const;
   /// Ends the run and calls `sink->end`.
   replay::Outcome finish();

@@ -37,6 +37,10 @@ Assembly::Assembly(const Scenario& scenario, bool tap_reads) {
   graph_ = pipeline.graph();
 }
 
+StageId Assembly::publisher(const std::string& sink) const {
+  return std::ranges::find(publishers_, sink, &decltype(publishers_)::value_type::second)->first;
+}
+
 RecordsByName Assembly::sort_out(std::vector<event::Published> published) const {
   RecordsByName records;
   std::map<StageId, std::vector<Record>*> lists;

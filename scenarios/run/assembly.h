@@ -18,6 +18,7 @@ class Assembly {
   /// The transforms that a drain may cut short.
   const std::set<std::string>& drainable() const { return drainable_; }
 
+  StageId publisher(const std::string& sink) const;
   /// By the name of a sink, or of a transform that is tapped. Each has an entry.
   RecordsByName sort_out(std::vector<event::Published> published) const;
 

@@ -1,8 +1,10 @@
 #include "lowtide/scenarios/run/run.h"
 
+#include "lowtide/replay/warnings/warning_log.h"
 #include "lowtide/scenarios/defects/defects.h"
 #include "lowtide/scenarios/driver/simulation.h"
 #include "lowtide/scenarios/run/expectation.h"
+#include "lowtide/scenarios/run/sink_results.h"
 
 namespace lowtide::scenarios {
 namespace {
@@ -30,10 +32,13 @@ replay::Outcome run_scenario(const Scenario& scenario, const replay::RunSpec& sp
   Simulation simulation(spec, sink);
   const NodeWrapper defect =
       scenario.defect.empty() ? NodeWrapper{} : plant_defect(scenario.defect, simulation.world());
+  replay::ResultLog& sinks = simulation.warnings().results();
+  sinks.describe(dataflow_of(scenario, spec, assembly));
   simulation.start(assembly.graph(), scenario.options, defect, needs_own_end_timers(scenario));
   JobResult job = simulation.run().value_or(JobResult{});
 
   RecordsByName published = assembly.sort_out(std::move(job.published));
+  if (spec.inspects_elements()) add_sink_results(published, sinks);
   if (job.verdict == replay::Verdict::kOk) {
     Findings findings = check_results(scenario, spec, job.state, assembly, published);
     for (replay::Blame& blame : findings.wrong) {

@@ -13,19 +13,22 @@ class Buffering final : public DoFn {
     Bytes encoded;
     Encoder(encoded).record(record);
     context.append("records", encoded);
+    note_buffer(record.key, record.window, /*flushed=*/false, context);
 
     Batch batch = read_batch(context);
     const bool moves_hold = batch.size == 0 || record.timestamp < batch.earliest;
     if (batch.size == 0) batch.began_ms = context.bundle().now_us() / kMillisecond;
     if (moves_hold) batch.earliest = record.timestamp;
-    if (++batch.size == buffer_.size) return flush(context);
+    if (++batch.size == buffer_.size) return flush(record.key, record.window, context);
     encoded.clear();
     Encoder(encoded).numbers(batch.size, batch.earliest, batch.began_ms);
     context.write("batch", encoded);
     if (moves_hold) set_timers(batch, record.window, context);
   }
 
-  void on_timer(const Timer& /*timer*/, Context& context) override { flush(context); }
+  void on_timer(const Timer& timer, Context& context) override {
+    flush(timer.cell.key, timer.cell.window, context);
+  }
 
  private:
   /// Kept apart from the records, so that adding one does not read them all.
@@ -49,7 +52,14 @@ class Buffering final : public DoFn {
     context.set_timer("max-wait", TimeDomain::kProcessing, due, hold);
   }
 
-  static void flush(Context& context) {
+  static void note_buffer(const Bytes& key, const Window& window, bool flushed, Context& context) {
+    Bundle& bundle = context.bundle();
+    bundle.note(
+        event::BufferChanged{bundle.place(), key, window, "records", flushed, flushed ? 0U : 1U});
+  }
+
+  static void flush(const Bytes& key, const Window& window, Context& context) {
+    note_buffer(key, window, /*flushed=*/true, context);
     const Bytes stored = context.read("records");
     for (Decoder in(stored); !in.done();) context.bundle().emit(0, in.record());
     context.clear("records");

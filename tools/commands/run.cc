@@ -6,6 +6,7 @@
 #include "lowtide/tools/cli/subcommand.h"
 #include "lowtide/tools/cli/summary.h"
 #include "lowtide/tools/real/real_options.h"
+#include "lowtide/tools/sweep/baseline.h"
 
 namespace lowtide::tools {
 namespace {
@@ -33,10 +34,14 @@ class RunCommand : public Subcommand {
 
   ExitCode execute(Console& console, const Frontends& frontends) override {
     const bool real = real_.wanted(options_, path_);
-    const replay::RunSpec spec =
-        options_.applied_to(frontends.for_path(path_).load(path_, arguments_));
+    replay::RunSpec spec = options_.applied_to(frontends.for_path(path_).load(path_, arguments_));
     options_.check_for(spec.input);
     if (real) return run_for_real(console, spec);
+    if (options_.strict && options_.faults) {
+      const Subject subject{&frontends.for_path(path_), spec, options_};
+      subject.frontend->prepare(spec.input);
+      spec.baseline = baseline_of(subject, [] { return true; });
+    }
     std::optional<replay::RecordingWriter> writer;
     if (!recording_.empty()) {
       check_output(recording_, files_of(spec.input));

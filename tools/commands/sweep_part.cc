@@ -1,6 +1,7 @@
 // `lowtide sweep-part`: what a Dask worker runs. It writes the trials of some seeds to a file.
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/subcommand.h"
+#include "lowtide/tools/sweep/baseline.h"
 #include "lowtide/tools/sweep/channel.h"
 #include "lowtide/tools/sweep/trial.h"
 
@@ -37,6 +38,7 @@ class SweepPartCommand : public Subcommand {
       throw InputError(path_ + ": this machine has another version of it, or of Lowtide");
     }
     subject_.frontend->prepare(subject_.base.input);
+    subject_.baseline = baseline_of(subject_, [] { return true; });
     Bytes trials;
     Batch batch = batch_of_trials(subject_, seeds_);
     batch.take = [&](std::uint64_t index, const Reply& reply) {

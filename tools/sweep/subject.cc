@@ -34,7 +34,9 @@ std::string first_command(const Subject& subject) {
 }  // namespace
 
 replay::RunSpec Subject::spec_of(std::uint64_t seed) const {
-  return options_of_seed(*this, seed).applied_to(base);
+  replay::RunSpec spec = options_of_seed(*this, seed).applied_to(base);
+  spec.baseline = baseline;
+  return spec;
 }
 
 std::string Subject::command_of(std::uint64_t seed) const {

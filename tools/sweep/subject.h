@@ -16,6 +16,7 @@ struct Subject {
   std::optional<Micros> horizon_us{};
   /// With `draw_drain`, set this from `survey` before any seed runs.
   DrainMoments drain_moments{};
+  Bytes baseline{};  ///< Set this from `baseline_of` before any seed runs.
 
   replay::RunSpec spec_of(std::uint64_t seed) const;
   /// The `lowtide run` that makes the same run.

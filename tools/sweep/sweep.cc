@@ -7,6 +7,7 @@
 
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/sweep/baseline.h"
 #include "lowtide/tools/sweep/dask.h"
 #include "lowtide/tools/sweep/failure_artifacts.h"
 #include "lowtide/tools/sweep/interrupts.h"
@@ -42,6 +43,7 @@ class Sweep {
       Subject& subject = subjects_[index];
       subject.frontend->prepare(subject.base.input);
       if (subject.draw_drain) place_drains(subject, report_.tallies[index].coverage);
+      take_baseline(subject);
       explore(subject, report_.tallies[index], time_for(index));
       save();
       keep_failures(index);
@@ -100,6 +102,14 @@ class Sweep {
     });
     coverage.horizon_us = subject.drain_moments.span_us;
     coverage.job_ends = subject.drain_moments.job_ends();
+  }
+
+  void take_baseline(Subject& subject) const {
+    Progress progress("Making the plain run of " + subject.base.input.path);
+    subject.baseline = baseline_of(subject, [&] {
+      progress.show_waiting();
+      return interrupts_.count() == 0;
+    });
   }
 
   /// An even share of what is left of the budget.

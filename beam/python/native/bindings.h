@@ -10,6 +10,7 @@
 namespace lowtide::python {
 
 void bind_simulation(nanobind::module_& module);
+void bind_warnings(nanobind::module_& module);
 /// The Beam model: a pipeline, a job of it, and a bundle of that.
 void bind_pipeline(nanobind::module_& module);
 void bind_job(nanobind::module_& module);

@@ -141,6 +141,21 @@ void bind_observations(nb::module_& module, nb::class_<BundleHandle>& bundle) {
            [](BundleHandle& self, event::Activity activity) {
              self->tell(event::CodeObserved{self->place(), activity});
            })
+      .def("saw",
+           [](BundleHandle& self, const nb::list& elements) {
+             event::ElementsSeen seen;
+             for (const nb::handle each : elements) {
+               seen.elements.push_back({nb::cast<std::uint32_t>(each[0]), window_from(each[1]),
+                                        nb::cast<Timestamp>(each[2]), bytes_from(each[3])});
+             }
+             self->note(std::move(seen));
+           })
+      .def("buffered",
+           [](BundleHandle& self, nb::handle given, bool reset, std::uint32_t added) {
+             const Cell cell = cell_from(given);
+             self->note(event::BufferChanged{self->place(), cell.key, cell.window, cell.name, reset,
+                                             added});
+           })
       .def("blocked", [](BundleHandle& self, std::string transform, std::string detail,
                          std::string file, std::uint32_t line) {
         self->tell(event::CallBlocked{self->place(), std::move(transform), std::move(detail),

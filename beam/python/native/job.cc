@@ -29,6 +29,15 @@ nb::object describe_stage(const beam::Job& job, StageId id) {
                         operations, outputs);
 }
 
+/// See `UserCollection` in the module's stub.
+nb::dict describe_collections(const beam::Job& job) {
+  nb::dict described;
+  for (const auto& [id, it] : job.user_collections()) {
+    described[nb::cast(id)] = nb::make_tuple(it.number, it.is_result, it.before_windowing);
+  }
+  return described;
+}
+
 std::optional<beam::JobEnd> run_job(beam::Job& job, nb::handle stages, Micros span_us) {
   PythonAdapter adapter(job.simulation().world(), stages);
   try {
@@ -50,6 +59,8 @@ void bind_job(nb::module_& module) {
       .def(nb::init<scenarios::Simulation&, const beam::Pipeline&, Micros>(),
            nb::keep_alive<1, 2>())
       .def("stage", &describe_stage)
+      .def("user_collections", &describe_collections)
+      .def("saw_end_of_global_window", &beam::Job::saw_end_of_global_window)
       .def("run", &run_job)
       .def("metrics", [](const beam::Job& self) { return to_python(self.metrics()); })
       .def("explain_profile", &beam::Job::explain_profile);

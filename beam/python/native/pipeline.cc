@@ -84,12 +84,25 @@ beam::Pipeline::Transform transform_from(nb::handle given) {
   return combine;
 }
 
+/// From a `lowtide.runner.applied.Applied`.
+beam::AppliedTransform applied_from(nb::handle given) {
+  return {{nb::cast<std::string>(given.attr("name")), nb::cast<std::string>(given.attr("file")),
+           nb::cast<std::uint32_t>(given.attr("line"))},
+          nb::cast<Names>(given.attr("outputs")),
+          nb::cast<bool>(given.attr("writes")),
+          nb::cast<std::string>(given.attr("may_differ"))};
+}
+
 void make_pipeline(beam::Pipeline* self, std::map<std::string, beam::CollectionSpec> collections,
-                   const nb::list& given, bool streaming, std::string runner) {
+                   const nb::list& given, bool streaming, std::string runner,
+                   const nb::list& users) {
   std::vector<beam::Pipeline::Transform> transforms;
   for (const nb::handle each : given) transforms.push_back(transform_from(each));
-  new (self) beam::Pipeline(std::move(collections), std::move(transforms), streaming,
-                            std::move(runner), {.timers_fire_at_watermark = true});
+  std::vector<beam::AppliedTransform> applied;
+  for (const nb::handle each : users) applied.push_back(applied_from(each));
+  new (self)
+      beam::Pipeline(std::move(collections), std::move(transforms), streaming, std::move(runner),
+                     {.timers_fire_at_watermark = true}, std::move(applied));
 }
 
 }  // namespace

@@ -69,13 +69,19 @@ void bind_spec(nb::module_& module) {
              spec.input = program_input(path, arguments, sources);
            })
       .def_prop_ro("seed", [](const RunSpec& spec) { return spec.plan.seed; })
+      .def_prop_ro("data_seed",
+                   [](const RunSpec& spec) {
+                     return spec.plan.revision == 1 ? std::nullopt : std::optional(spec.data_seed);
+                   })
       .def_prop_ro("start_us", [](const RunSpec& spec) { return spec.plan.start_us; });
 }
 
 void bind_outcome(nb::module_& module) {
   using replay::Outcome;
   nb::class_<replay::Blame>(module, "Blame")
-      .def(nb::init<std::string, std::string, std::string>())
+      .def(nb::init<std::string, std::string, std::string, std::string, std::uint32_t>())
+      .def_ro("file", &replay::Blame::file)
+      .def_ro("line", &replay::Blame::line)
       .def_ro("transform", &replay::Blame::transform)
       .def_ro("cause", &replay::Blame::cause)
       .def_ro("detail", &replay::Blame::detail);
@@ -94,6 +100,7 @@ void bind_outcome(nb::module_& module) {
       .def_ro("digest", &Outcome::digest)
       .def_ro("steps", &Outcome::steps)
       .def_ro("blame", &Outcome::blame)
+      .def_ro("warnings", &Outcome::warnings)
       .def_ro("evidence", &Outcome::evidence)
       .def_ro("notes", &Outcome::notes)
       .def_prop_ro("faults", [](const Outcome& outcome) {

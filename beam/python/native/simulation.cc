@@ -7,6 +7,7 @@
 #include "bindings.h"
 #include "engine_values.h"
 #include "lowtide/replay/text/names.h"
+#include "lowtide/replay/warnings/warning_log.h"
 
 namespace lowtide::python {
 
@@ -19,11 +20,15 @@ replay::Verdict verdict_named(std::string_view name) {
 }
 
 void bind_simulation(nb::module_& module) {
+  using namespace nb::literals;
   using scenarios::Simulation;
   nb::class_<Simulation>(module, "Simulation")
       .def("drain", &Simulation::drain)
       .def("cancel", &Simulation::cancel)
       .def("note", &Simulation::note)
+      .def_prop_ro("warnings", &Simulation::warnings)
+      .def_prop_ro("inspects_elements",
+                   [](Simulation& self) { return self.spec().inspects_elements(); })
       .def("elapsed_us", [](Simulation& self) { return self.world().elapsed_us(); })
       .def("verdict", [](Simulation& self) { return replay::name_of(self.outcome().verdict); })
       .def("blame",
@@ -34,11 +39,14 @@ void bind_simulation(nb::module_& module) {
              }
              return list;
            })
-      .def("report", [](Simulation& self, std::string_view verdict, std::string transform,
-                        std::string cause, std::string detail) {
-        self.report(verdict_named(verdict),
-                    {std::move(transform), std::move(cause), std::move(detail)});
-      });
+      .def(
+          "report",
+          [](Simulation& self, std::string_view verdict, std::string transform, std::string cause,
+             std::string detail, std::string file, std::uint32_t line) {
+            self.report(verdict_named(verdict), {std::move(transform), std::move(cause),
+                                                 std::move(detail), std::move(file), line});
+          },
+          "verdict"_a, "transform"_a, "cause"_a, "detail"_a, "file"_a = "", "line"_a = 0);
 }
 
 }  // namespace lowtide::python

@@ -14,13 +14,17 @@ HANGS = {
 # To be called hangs, these take tens of thousands of rounds. Their blame is plain much sooner.
 LONG_LOOPS = {"endless_timer_loop": "Heartbeat", "poison_retry_loop": "ParseAmounts"}
 LOSSES = {"buffer_without_hold": "PackCrates", "trigger_drops_tail": "GroupVotes"}
+LOSS_CAUSES = {
+    "buffer_without_hold": "records-left-buffered",
+    "trigger_drops_tail": "trigger-drops-tail",
+}
 ASSUMPTIONS = {
     "assumes_bundle_size": "PairSocks",
     "assumes_element_order": "KeepNewest",
-    "assumes_exact_trigger": "ListPlayers",
+    "assumes_exact_trigger": "FormTeams",
     "assumes_fresh_instance": "SumBundle",
     "assumes_key_placement": "NumberTickets",
-    "assumes_no_fusion": "TakeName",
+    "assumes_no_fusion": "Redact",
     "assumes_no_merge": "Average",
     "assumes_no_retry": "Charge",
     "assumes_no_split": "ReadTable",
@@ -73,14 +77,16 @@ def test_each_wrong_result_names_the_transform_at_fault(workspace):
         assert reports[name]["failures"], name
         failure = reports[name]["failures"][0]
         assert failure["verdict"] == "wrong", name
-        assert transform in dict(blamed(failure)), name
-        if name in LOSSES:
-            assert (transform, name.replace("_", "-")) in blamed(failure)
+        first = failure["blame"][0]
+        assert (first["transform"], Path(first["file"]).stem) == (transform, name)
+        assert first["suspect"], name
+        assert first["line"], name
+        assert first["cause"] == LOSS_CAUSES.get(name, first["cause"])
 
 
 def test_every_example_is_ok_once_fixed(workspace):
     names = [*HANGS, *LONG_LOOPS, *LOSSES, *ASSUMPTIONS]
-    reports = workspace.sweep_each(files(names), "--seeds", 3, "--", "--fixed")
+    reports = workspace.sweep_each(files(names), "--strict", "--seeds", 3, "--", "--fixed")
     assert {name: it["verdicts"] for name, it in reports.items()} == {
         name: {"ok": 3} for name in names
     }

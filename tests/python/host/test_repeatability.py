@@ -36,7 +36,7 @@ def test_a_seed_of_a_sweep_has_the_digest_of_a_single_run(workspace):
     reports = workspace.sweep_each(files, *options)
 
     notices = re.findall(r"starts (\w+).py from the top.* it (.*)", reports["drew"]["stderr"])
-    assert dict(notices) == {"drew": "drew on the seed", "wrote": "wrote log"}
+    assert dict(notices) == {"wrote": "wrote log"}
     for name, report in reports.items():
         [failure] = report["failures"]
         assert failure["blame"][0]["detail"] == "it called sys.exit(1)"

@@ -19,8 +19,6 @@ from lowtide.determinism.actors import (
 __all__ = ["FOREVER_US", "Actor", "RunContext", "enter", "failed", "leave", "run_context", "switch"]
 
 clocks.patch()
-hashes.patch()
-observations.patch()
 chance.patch()
 locks.patch()
 hashes.patch()

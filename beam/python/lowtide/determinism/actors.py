@@ -9,6 +9,7 @@ from types import FrameType
 from typing import Any
 
 from lowtide._native import Activity, Bundle
+from lowtide.determinism.callers import line_of_call
 
 FOREVER_US = 2**63 - 1
 
@@ -49,10 +50,10 @@ class Actor:
             if self._bundle is not None and self._bundle.alive():
                 self._bundle.observe(activity)
 
-    def tell_blocked(self, detail: str) -> None:
+    def tell_blocked(self, detail: str, frame: FrameType | None) -> None:
         """Events show only that a stage sleeps for ever. This says in which call."""
         if self._bundle is not None and self._bundle.alive():
-            self._bundle.blocked(self.transform(), detail, "", 0)
+            self._bundle.blocked(self.transform(), detail, *line_of_call(frame))
 
 
 class RunContext:
@@ -61,8 +62,13 @@ class RunContext:
     def __init__(self) -> None:
         self.reset(seed=0, start_us=0)
 
-    def reset(self, seed: int, start_us: int) -> None:
+    def reset(self, seed: int, start_us: int, data_seed: int | None = None) -> None:
         self.seed = seed
+        # For what the program draws outside its bundles. Without it, that takes the seed.
+        self.data_seed = data_seed
+        self.seed_was_read = False
+        # While results are compared: why each step's output may rightly differ from run to run.
+        self.varying: dict[str, str] | None = None
         self.start_us = start_us
         self.thread = threading.get_ident()
         self.bundle: Actor | None = None

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import sys
 import sysconfig
+import traceback
+from collections.abc import Iterable
 from types import FrameType
+
+from lowtide._text import printable
 
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages", sysconfig.get_path("purelib"))
 #: Libraries that Beam calls for itself. As with the standard library, their caller decides.
@@ -49,6 +53,24 @@ def works_for_user(frame: FrameType | None) -> bool:
             return True
         frame = frame.f_back
     return False
+
+
+def _users_line(innermost_first: Iterable[tuple[FrameType, int]]) -> tuple[str, int]:
+    """The user's own code comes before a library that they bring. ("", 0) if there is neither."""
+    lines = [
+        (printable(frame.f_code.co_filename), line or 0)
+        for frame, line in innermost_first
+        if is_users(module_of(frame)) and package_of(frame) not in ("_pytest", "pluggy")
+    ]
+    return min(lines, key=lambda each: is_installed(each[0]), default=("", 0))
+
+
+def line_of_error(error: BaseException) -> tuple[str, int]:
+    return _users_line(reversed(list(traceback.walk_tb(error.__traceback__))))
+
+
+def line_of_call(frame: FrameType | None) -> tuple[str, int]:
+    return _users_line(traceback.walk_stack(frame) if frame else ())
 
 
 def caller_outside_standard_library() -> FrameType | None:

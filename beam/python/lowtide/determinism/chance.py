@@ -1,7 +1,8 @@
 """Seeded randomness for `random`, `os.urandom` and all that is built on them, such as `uuid`.
 
-Each actor draws from its own generators. Until the first pipeline runs, libraries draw from
-generators that ignore the seed, so that what they build can be shared by all the runs of a sweep.
+Each actor draws from its own generators: a bundle by the run's seed, and the program by the data
+seed, so that the runs of a sweep have the same input. Until the first pipeline runs, libraries draw
+from generators that ignore both.
 """
 
 from __future__ import annotations
@@ -17,12 +18,13 @@ from typing import Any
 from lowtide._native import set_replacement, unpatched
 from lowtide.determinism.actors import Actor, run_context
 from lowtide.determinism.callers import caller_outside_standard_library, is_installed, module_of
-from lowtide.determinism.observations import note_outside_use
+from lowtide.determinism.observations import note_outside_use, note_variety
 
 _real_urandom = unpatched(os.urandom)
 _real_seed = unpatched(_random.Random.seed)
 _real_bits = unpatched(_random.Random.getrandbits)
 
+_DRAWS = "it draws on chance"
 _GLOBAL = random.random.__self__  # type: ignore[attr-defined]
 _UUID_SOURCES = {name: getattr(uuid, name) for name in ("_generate_time_safe", "getnode")}
 
@@ -48,12 +50,16 @@ def _generator(actor: Actor, purpose: str) -> Any:
             if library := _calling_library():
                 purpose = f"{purpose} for {library}"
                 return generators.get(purpose) or generators.setdefault(purpose, _keyed(purpose))
-            run_context.on_early_draw()
-        generators[purpose] = _keyed(run_context.seed, actor.identity, purpose)
+            if run_context.data_seed is None:
+                run_context.on_early_draw()
+        seed = run_context.data_seed if actor is run_context.driver else None
+        seed = run_context.seed if seed is None else seed
+        generators[purpose] = _keyed(seed, actor.identity, purpose)
     return generators[purpose]
 
 
 def _entropy(actor: Actor, bits: int) -> int:
+    note_variety(_DRAWS)
     note_outside_use(lasting=True)  # It may seed a generator whose draws are not seen.
     return int(_real_bits(_generator(actor, "entropy"), bits))
 
@@ -79,6 +85,7 @@ def _patch_global_generator(method: Callable[..., Any]) -> None:
     real = unpatched(method)
 
     def call(generator: _random.Random, *arguments: object) -> Any:
+        note_variety(_DRAWS)
         note_outside_use()
         if generator is _GLOBAL and (actor := run_context.actor()):
             generator = _generator(actor, "random")

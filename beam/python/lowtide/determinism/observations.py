@@ -30,6 +30,7 @@ _OPENINGS = frozenset(
         "subprocess.Popen",
     }
 )
+_ESCAPES = (_OPENINGS | {"os.system"}) - {"open", "sqlite3.connect"}
 _USES = frozenset(
     {
         *(f"os.{name}" for name in ("link", "listdir", "mkdir", "remove", "rename", "rmdir")),
@@ -41,7 +42,18 @@ _UNAUDITED = (os.stat, os.lstat, os.access, os.readlink)
 _TIMESTAMP_MODULE = "apache_beam.utils.timestamp"
 
 
+def note_variety(reason: str) -> None:
+    """If this is the user's code, the running step's output may differ from the plain run's."""
+    varying, actor = run_context.varying, run_context.bundle
+    if varying is None or actor is None or (step := actor.transform()) in varying:
+        return
+    caller = sys._getframe(1)
+    if callers.works_for_user(caller) and not callers.is_housekeeping(caller):
+        varying[step] = reason
+
+
 def note_clock_reading(actor: Actor, caller: FrameType) -> None:
+    note_variety("it reads the clock")
     if actor is not run_context.bundle or Activity.READ_CLOCK in actor.observed:
         return
     if _may_steer(caller) and not callers.is_housekeeping(caller):
@@ -91,5 +103,6 @@ def _patch_use(builtin: Callable[..., Any]) -> None:
 
 def patch() -> None:
     audit.listen(_OPENINGS | _USES, lambda event, _: note_outside_use(event in _OPENINGS))
+    audit.listen(_ESCAPES, lambda *_: note_variety("it uses a thread, a process or a socket"))
     for builtin in _UNAUDITED:
         _patch_use(builtin)

@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 
 from lowtide import _native, determinism, pipeline_runner
 from lowtide._text import printable
-from lowtide.determinism import hashes, run_context
+from lowtide.determinism import callers, hashes, run_context
 from lowtide.host import folder
 from lowtide.host.effects import Effects
 from lowtide.host.janitor import Janitor
@@ -28,6 +28,7 @@ from lowtide.host.request import Answer, Request
 from lowtide.host.stacks import describe_call, describe_error
 from lowtide.host.waiting import PolledResult, Waiting
 from lowtide.host.watchdog import BlockedSites, Watchdog
+from lowtide.host.written_files import WrittenFiles
 from lowtide.runner import Session, dofn_cache, translate
 
 _DRAIN_NOTE = (
@@ -65,6 +66,7 @@ class Execution:
         self._folder = folder.RunFolder(janitor.folders)
         self._run: _native.Run | None = None
         self._waiting = Waiting(self._finish, self._stop_program)
+        self._written: WrittenFiles | None = None
         self._last_failure: BaseException | None = None
 
     def run(self) -> NoReturn:
@@ -76,7 +78,7 @@ class Execution:
 
     def _set_up(self) -> None:
         spec = self._request.spec
-        run_context.reset(spec.seed, spec.start_us)
+        run_context.reset(spec.seed, spec.start_us, spec.data_seed)
         folder.adapt_standard_library()
         atexit._clear()
         os.register_at_fork(after_in_child=self._leave_simulation)
@@ -146,6 +148,8 @@ class Execution:
 
     def _open_session(self) -> Session:
         simulation = self._open_run().simulation
+        if simulation.inspects_elements:
+            self._written = WrittenFiles(simulation.warnings.results)
         if not self._single_run:
             self._padding = hashes.shift_addresses()
         return self._waiting.begin(Session(simulation, start_us=run_context.start_us))
@@ -161,24 +165,28 @@ class Execution:
         if self._request.wants_debugger and frame:
             self._debug(detail, frame, None)
         if actor is not run_context.driver:
-            actor.tell_blocked(detail)
+            actor.tell_blocked(detail, frame)
             return
-        self._open_run().simulation.report("hang", self._program.name, "blocked-call", detail)
-        self._finish()
+        self._stop_program("hang", "blocked-call", reason, frame)
 
-    def _stop_program(self, verdict: str, cause: str, reason: str, frame: FrameType) -> NoReturn:
+    def _stop_program(
+        self, verdict: str, cause: str, reason: str, frame: FrameType | None
+    ) -> NoReturn:
         detail = describe_call(reason, frame)
-        self._open_run().simulation.report(verdict, self._program.name, cause, detail)
+        where = callers.line_of_call(frame)
+        self._open_run().simulation.report(verdict, self._program.name, cause, detail, *where)
         self._finish()
 
     def _explain_sleeps(
         self, actor: determinism.Actor, reason: str, frame: FrameType | None
     ) -> None:
-        actor.tell_blocked(describe_call(reason, frame))
+        actor.tell_blocked(describe_call(reason, frame), frame)
 
     def _abandon(self, verdict: str, cause: str, reason: str, frame: FrameType) -> None:
         transform = run_context.bundle.transform() if run_context.bundle else self._program.name
-        blame = _native.Blame(transform, cause, describe_call(reason, frame))
+        blame = _native.Blame(
+            transform, cause, describe_call(reason, frame), *callers.line_of_call(frame)
+        )
         self._answer(Answer.OUTCOME, _native.Outcome(verdict, blame).encode())
 
     def _conclude(self, error: BaseException | None) -> NoReturn:
@@ -210,7 +218,8 @@ class Execution:
         run = self._open_run()
         if not self._has_verdict():
             self._last_failure = error
-            run.simulation.report(verdict, self._program.name, cause, detail)
+            where = callers.line_of_error(error)
+            run.simulation.report(verdict, self._program.name, cause, detail, *where)
             if verdict == "wrong" and run.outcome().state == "DRAINED":
                 run.simulation.note(_DRAIN_NOTE)
             if verdict == "wrong" and self._waiting.session:
@@ -238,6 +247,8 @@ class Execution:
     def _finish(self) -> NoReturn:
         if not run_context.bundle:
             self._flush_files()
+            if self._written:
+                self._written.hand_over()
         run = self._open_run()
         for escape in self._effects.escapes:
             run.simulation.note(f"{escape}, which the seed does not control")

@@ -108,7 +108,7 @@ class LonePipeline(PipelineResult):
     def _explain_blocked_call(
         self, actor: determinism.Actor, reason: str, frame: FrameType | None
     ) -> None:
-        actor.tell_blocked(describe_call(reason, frame))
+        actor.tell_blocked(describe_call(reason, frame), frame)
 
     def _finish(self, cause: BaseException | None) -> None:
         outcome = self._outcome = self._run.finish()

@@ -16,6 +16,7 @@ class SimulatedRun:
         """The seed of this run. Reading it before the first pipeline makes a sweep slower."""
         if run_context.on_early_draw:
             run_context.on_early_draw()
+        run_context.seed_was_read = True
         return run_context.seed
 
     @property

@@ -9,7 +9,7 @@ from lowtide.runner import versions
 
 versions.check()  # Before the imports that would fail less clearly.
 
-from lowtide.runner import file_sink
+from lowtide.runner import applied, buffers, file_sink, finalizers
 from lowtide.runner.program import Program
 from lowtide.runner.result import JobError, LowtideResult
 from lowtide.runner.session import Session
@@ -17,4 +17,7 @@ from lowtide.runner.translation import translate
 
 __all__ = ["JobError", "LowtideResult", "Program", "Session", "translate"]
 
+applied.remember_sites()
+buffers.watch_state()
+finalizers.keep_errors()
 file_sink.allow_retries_with_bare_names()

@@ -18,6 +18,7 @@ from lowtide.runner.records import FOREVER_US
 
 if TYPE_CHECKING:
     from lowtide._native import Bundle
+    from lowtide.runner.buffers import Buffers
     from lowtide.runner.splittable import Splitter
 
 
@@ -39,18 +40,25 @@ def running_attempt() -> Attempt:
     return _running.attempt
 
 
+def running_attempt_or_none() -> Attempt | None:
+    return _running.attempt
+
+
 class Attempt:
     def __init__(self, bundle: Bundle, stage: int, label: str) -> None:
         self.bundle = bundle
         self.sampler: Any = None
         self.splitter: Splitter | None = None
+        self.buffers: Buffers | None = None
         self.abandoned = False
         self.error: BaseException | None = None
+        #: What its callbacks have raised, and in which steps.
+        self.ignored: list[tuple[str, Exception]] = []
         self._label = label
         self._last_reading_us = bundle.now_us()
         self._skipped_us = 0
         self._actor = determinism.Actor(
-            self.now_us, self.sleep, self._transform, (stage, bundle.shard()), bundle
+            self.now_us, self.sleep, self.transform, (stage, bundle.shard()), bundle
         )
         self._greenlet: Any = None
 
@@ -88,14 +96,16 @@ class Attempt:
 
     def afterwards(self, work: Callable[[], None]) -> None:
         """Runs a callback that follows the bundle. The engine cannot wait for it, so neither do its
-        sleeps, and its errors are ignored."""
-        self.splitter = None
+        sleeps, and its errors only go to `ignored`."""
+        self.splitter = self.buffers = self.error = None
         span_us = self.start(work)
         while span_us is not None and span_us < FOREVER_US:
             self._skipped_us += span_us
             span_us = self.resume()
         if span_us is not None:
             self.abandon()
+        if isinstance(self.error, Exception):
+            self.ignored.append((self._label, self.error))
 
     def use_sampler(self, sampler: Any) -> None:
         self.sampler = sampler
@@ -114,7 +124,7 @@ class Attempt:
         if self.splitter is not None:
             self.splitter.slept()
 
-    def _transform(self) -> str:
+    def transform(self) -> str:
         step = self.sampler and self.sampler.current_state().name_context
         return str(step.step_name) if step else self._label
 

@@ -9,6 +9,7 @@ import apache_beam
 from apache_beam.testing.util import BeamAssertException
 
 from lowtide._text import printable
+from lowtide.determinism import callers
 
 _STEP_SUFFIX = re.compile(r" \[while running '(.*)'\]\Z", re.DOTALL)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
@@ -26,6 +27,9 @@ class Failure:
     message: str
     assertion: bool
     error: BaseException
+    #: The innermost frame of the user's own. The line is 0 if there is none.
+    file: str
+    line: int
 
 
 def readable(value: object) -> str:
@@ -56,6 +60,9 @@ def describe(error: BaseException, stage_label: str, matchers: frozenset[str]) -
     report = traceback.TracebackException.from_exception(cause)
     own_frames = [each for each in report.stack if not each.filename.startswith(_RUNNER_FOLDERS)]
     report.stack = traceback.StackSummary.from_list(own_frames or report.stack)
-    text = _ADDRESS.sub("", "".join(report.format()).rstrip())
     assertion = transform in matchers or isinstance(cause, AssertionError | BeamAssertException)
-    return Failure(transform, printable(text), assertion, cause)
+    file, line = callers.line_of_error(cause)
+    # The frames of one of Beam's own matchers say nothing.
+    lines = report.format_exception_only() if assertion and not line else report.format()
+    text = _ADDRESS.sub("", "".join(lines).rstrip())
+    return Failure(transform, printable(text), assertion, cause, file, line)

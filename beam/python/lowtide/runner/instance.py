@@ -12,6 +12,8 @@ from apache_beam.transforms.window import GlobalWindows
 from lowtide._native import Role
 from lowtide.runner import sdk, splittable, test_stream, timers
 from lowtide.runner.attempt import Attempt
+from lowtide.runner.buffers import Buffers
+from lowtide.runner.inspection import Inspection, InstanceInspection
 from lowtide.runner.program import Program, Stage, Step
 from lowtide.runner.records import Codec
 from lowtide.runner.state import StateHandler
@@ -21,11 +23,14 @@ if TYPE_CHECKING:
 
 
 class Instance:
-    def __init__(self, program: Program, stage: Stage, attempt: Attempt) -> None:
+    def __init__(
+        self, program: Program, stage: Stage, attempt: Attempt, inspection: Inspection
+    ) -> None:
         self._program = program
         self._stage = stage
         self._state = StateHandler(program, stage, attempt.bundle)
         self._factory = program.factory.for_instance(self._state)
+        self._inspection = InstanceInspection(inspection, self._factory)
         self._outputs: list[list[Record]] = [[] for _ in stage.outputs]
         #: The entry, then one for each of the stage's steps.
         self._operations: list[Any] = []
@@ -53,6 +58,9 @@ class Instance:
             assert attempt.splitter is not None
             attempt.splitter.defer(residual)
         self._hand_over(bundle)
+        self._inspection.hand_over(bundle)
+        if attempt.buffers is not None:
+            attempt.buffers.hand_over(bundle)
 
     def describe_sleep(self, attempt: Attempt, span_us: int) -> Sleep:
         """A step has moved on to another element once the step that feeds it has emitted again."""
@@ -96,8 +104,16 @@ class Instance:
         consumers: dict[str, list[Any]] = defaultdict(list)
         for (collection, codec), records in zip(stage.outputs, self._outputs, strict=True):
             consumers[collection].append(sdk.ExitOperation(factory, _collector(codec, records)))
+
+        def inspect(maker: Step, collection: str) -> None:
+            consumers[collection] = self._inspection.consumers_of_output(
+                maker, collection, consumers[collection]
+            )
+
         operations: list[Any] = []
         for step in reversed(stage.operations):
+            for collection in step.outputs.values():
+                inspect(step, collection)
             by_tag = {tag: consumers[collection] for tag, collection in step.outputs.items()}
             if step.role is Role.RESHUFFLE:
                 operation = self._entry(step.label, step.output, consumers[step.output])
@@ -106,7 +122,9 @@ class Instance:
                 operation = self._program.blueprints.create(factory, step.transform_id, by_tag)
                 consumer = operation
             operations.append(operation)
-            consumers[step.inputs[0]].insert(0, consumer)
+            consumers[step.inputs[0]][:0] = self._inspection.as_consumer(step, consumer)
+        if not stage.head.is_operation:
+            inspect(stage.head, stage.entry)
         return [*operations, self._entry(stage.label, stage.entry, consumers[stage.entry])]
 
     def _entry(self, label: str, collection: str, consumers: list[Any]) -> Any:
@@ -124,14 +142,24 @@ class Instance:
         return sdk.ExitOperation(self._factory, recode)
 
     def _feed(self, attempt: Attempt) -> None:
+        if self._stage.head.role is Role.STATEFUL:
+            self._feed_keyed(attempt)
+            return
         process = self._operations[0].process
         for value in self._inputs(attempt):
             process(value)
         # What runs from here on is outside the restriction.
         if attempt.splitter is not None:
             attempt.splitter.finished()
-        if self._stage.head.role is Role.STATEFUL:
-            timers.fire_due(self._stage, self._operations[1], attempt.bundle)
+
+    def _feed_keyed(self, attempt: Attempt) -> None:
+        stage, (entry, head, *_) = self._stage, self._operations
+        buffers = attempt.buffers = Buffers(stage.head, head)
+        for record in attempt.bundle.records():
+            entry.process(stage.codec.decode(record))
+            buffers.end_call(record[0], record[3], is_timer=False)
+        for key, window in timers.fire_due(stage, head, attempt.bundle):
+            buffers.end_call(key, window, is_timer=True)
 
     def _inputs(self, attempt: Attempt) -> Iterable[Any]:
         bundle, head, codec = attempt.bundle, self._stage.head, self._stage.codec

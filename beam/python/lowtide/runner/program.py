@@ -11,6 +11,7 @@ from apache_beam.portability.api import beam_runner_api_pb2 as api
 
 from lowtide._native import CollectionSpec, Pipeline, Role
 from lowtide.runner import windowing
+from lowtide.runner.applied import Applied
 from lowtide.runner.dofn_cache import Blueprints
 from lowtide.runner.records import Codec
 from lowtide.runner.sdk import OperationFactory
@@ -55,9 +56,16 @@ class Step:
     assigns_windows: bool = False
     #: Its transform in the descriptor, if it is an SDK operation.
     transform_id: str = ""
+    #: Of its `states`, the bags and ordered lists, and the single values.
+    list_states: frozenset[str] = frozenset()
+    value_states: frozenset[str] = frozenset()
     pickled_dofn: bytes = b""
     #: The coder of a TestStream's elements.
     coder_id: str = ""
+
+    @property
+    def is_operation(self) -> bool:
+        return self.role in (Role.PLAIN, Role.STATEFUL, Role.SPLITTABLE)
 
     @property
     def output(self) -> str:
@@ -96,6 +104,7 @@ class Program:
         self,
         descriptor: Any,
         transforms: list[Step | Combine],
+        applied: list[Applied],
         streaming: bool,
         runner: str,
         refreshes_side_inputs: bool,
@@ -113,7 +122,7 @@ class Program:
         for number, step in enumerate(self.steps):
             step.id = number
         collections = {name: self._describe(name) for name in descriptor.pcollections}
-        self.model = Pipeline(collections, transforms, streaming, runner)
+        self.model = Pipeline(collections, transforms, streaming, runner, applied)
         self.bounded = self.model.bounded
         self.blueprints = Blueprints()
         #: As each operation will unpickle it.

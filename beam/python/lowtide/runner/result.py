@@ -9,6 +9,7 @@ from apache_beam.runners.direct.direct_metrics import DirectMetrics
 from apache_beam.runners.runner import PipelineResult, PipelineState
 
 from lowtide._native import Job, JobEnd, Simulation
+from lowtide.runner.inspection import Inspection
 from lowtide.runner.program import Program
 from lowtide.runner.records import FOREVER_US
 from lowtide.runner.stages import PythonStages
@@ -35,7 +36,8 @@ class LowtideResult(PipelineResult):
         super().__init__(PipelineState.RUNNING)
         self._simulation = simulation
         self._job = Job(simulation, program.model, clock_offset_us)
-        self._stages = PythonStages(program, self._job)
+        self._inspection = Inspection(program, self._job, simulation)
+        self._stages = PythonStages(program, self._job, self._inspection)
         self._error: JobError | None = None
         self.running = True
 
@@ -79,6 +81,7 @@ class LowtideResult(PipelineResult):
         if end is not None:
             self.running = False
             self._stages.discard_all()
+            self._inspection.end_job()
             self._conclude(end)
 
     def explain_profile(self) -> None:

@@ -62,7 +62,7 @@ def entry_operation(factory: Any, label: str, coder: Any, consumers: list[Any]) 
     entry = operations.FlattenOperation(
         common.NameContext(label),
         operation_specs.WorkerFlatten(None, [coder]),
-        factory.counter_factory,
+        counters.CounterFactory(),  # Or it would share its counts with the step of this label.
         factory.state_sampler,
     )
     for consumer in consumers:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from lowtide import determinism
 from lowtide.runner import failures, windowing
 from lowtide.runner.attempt import Attempt
 from lowtide.runner.failures import Failure
+from lowtide.runner.inspection import Inspection
 from lowtide.runner.instance import Instance
 from lowtide.runner.program import Program, Stage
 
@@ -27,7 +29,8 @@ class _Slot:
 
 
 class PythonStages:
-    def __init__(self, program: Program, job: Job) -> None:
+    def __init__(self, program: Program, job: Job, inspection: Inspection) -> None:
+        self._inspection = inspection
         self.last_failure: Failure | None = None
         self._program = program
         self._stage = functools.cache(lambda stage_id: program.stage(job.stage(stage_id)))
@@ -37,7 +40,9 @@ class PythonStages:
         stage = self._stage(stage_id)
         attempt = Attempt(bundle, stage_id, stage.label)
         if instance not in self._slots:
-            self._slots[instance] = _Slot(stage, Instance(self._program, stage, attempt), attempt)
+            self._slots[instance] = _Slot(
+                stage, Instance(self._program, stage, attempt, self._inspection), attempt
+            )
         slot = self._slots[instance]
         slot.attempt = attempt
         return self._answer(slot, attempt.start(lambda: slot.instance.process(attempt)))
@@ -49,12 +54,12 @@ class PythonStages:
     def finalize(self, instance: int, /) -> None:
         slot = self._slots[instance]
         if slot.instance.needs_finalization():
-            slot.attempt.afterwards(slot.instance.finalize)
+            self._call_back(slot, "bundle finalizer", slot.instance.finalize)
 
     def close(self, instance: int, /) -> None:
         slot = self._slots.get(instance)
         if slot is not None and not slot.asleep:
-            slot.attempt.afterwards(slot.instance.tear_down)
+            self._call_back(slot, "teardown", slot.instance.tear_down)
 
     def discard(self, instance: int, /) -> None:
         slot = self._slots.pop(instance, None)
@@ -84,9 +89,16 @@ class PythonStages:
         except Exception as error:
             return self._failed(stage, error)
 
+    def _call_back(self, slot: _Slot, name: str, callback: Callable[[], None]) -> None:
+        slot.attempt.afterwards(callback)
+        while slot.attempt.ignored:
+            step, error = slot.attempt.ignored.pop(0)
+            self._inspection.callback_failed(name, failures.describe(error, step, frozenset()))
+
     def _answer(self, slot: _Slot, sleep_us: int | None) -> Sleep | Failure | None:
         slot.asleep = sleep_us is not None
         attempt = slot.attempt
+        self._inspection.stage_ran(slot.stage)
         if sleep_us is not None:
             return slot.instance.describe_sleep(attempt, sleep_us)
         if attempt.error is None:
@@ -101,5 +113,6 @@ class PythonStages:
         if isinstance(failure.error, KeyboardInterrupt):
             raise failure.error
         determinism.failed(failure.error)
+        self._inspection.bundle_failed(failure)
         self.last_failure = failure
         return failure

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from apache_beam.transforms import userstate
@@ -14,7 +15,7 @@ from lowtide.runner.program import Stage
 from lowtide.runner.records import Codec, millis, timestamp_of
 
 if TYPE_CHECKING:
-    from lowtide._native import Bundle
+    from lowtide._native import Bundle, Window
 
 
 def route(stage: Stage, operation: Any) -> None:
@@ -22,7 +23,8 @@ def route(stage: Stage, operation: Any) -> None:
         sdk.route_timers(operation, family.id, _Family(stage.codec, number))
 
 
-def fire_due(stage: Stage, operation: Any, bundle: Bundle) -> None:
+def fire_due(stage: Stage, operation: Any, bundle: Bundle) -> Iterator[tuple[bytes, Window]]:
+    """Yields each timer's key and window, once it has fired."""
     keys, windows = stage.codec.key, stage.codec.windows
     assert keys is not None
     while due := bundle.next_timer():
@@ -37,6 +39,7 @@ def fire_due(stage: Stage, operation: Any, bundle: Bundle) -> None:
             paneinfo=PANE_INFO_UNKNOWN,
         )
         operation.process_timer(stage.head.timer_families[family].id, timer)
+        yield key, window
 
 
 class _Family:

@@ -17,6 +17,7 @@ from apache_beam.transforms import environments, userstate
 
 from lowtide._native import Role, UnsupportedError
 from lowtide.runner import sdk, test_stream
+from lowtide.runner.applied import users_transforms
 from lowtide.runner.combining import MergeAccumulators
 from lowtide.runner.program import Combine, Program, SideInput, Step, TimerFamily
 from lowtide.runner.splittable import SplitRestriction
@@ -34,6 +35,8 @@ _ROLES = {
     _PRIMITIVES.ASSIGN_WINDOWS.urn: Role.PLAIN,
     common_urns.composites.RESHUFFLE.urn: Role.RESHUFFLE,
 }
+_LIST_STATES = ("bag_spec", "ordered_list_spec")
+_VALUE_STATE = "read_modify_write_spec"
 #: `assert_that` has no URN. It is known by the names of these of its parts.
 _ASSERTION_PARTS = {"ToVoidKey", "Group", "Match"}
 
@@ -67,7 +70,13 @@ def translate(pipeline: Any, options: Any) -> Program:
     name = runner if isinstance(runner, str) else type(runner).__name__
     debug = options.view_as(pipeline_options.DebugOptions)
     refreshes = bool(debug.lookup_experiment(sdk.REFRESHING_EXPERIMENT))
-    return Program(translator.descriptor, steps, bool(standard.streaming), name, refreshes)
+    transforms = proto.components.transforms
+    applied = [
+        each
+        for root in proto.root_transform_ids
+        for each in users_transforms(transforms, transforms[root])
+    ]
+    return Program(translator.descriptor, steps, applied, bool(standard.streaming), name, refreshes)
 
 
 def _by_tag(collections: Any) -> dict[str, str]:
@@ -140,6 +149,9 @@ class _Translator:
         ]
         step.assertion = self._assertions.get(step.transform_id, "")
         step.states = sorted(payload.state_specs)
+        kinds = {name: spec.WhichOneof("spec") for name, spec in payload.state_specs.items()}
+        step.list_states = frozenset(name for name in kinds if kinds[name] in _LIST_STATES)
+        step.value_states = frozenset(name for name in kinds if kinds[name] == _VALUE_STATE)
         step.timer_families = [
             TimerFamily(
                 family,
