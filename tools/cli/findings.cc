@@ -67,8 +67,10 @@ std::string place_text(const std::string& file, std::uint32_t line) {
 }
 
 std::string placed_name(const std::string& name, const std::string& file, std::uint32_t line) {
-  const std::string place = place_text(std::filesystem::path(file).filename(), line);
-  return name.empty() || place.empty() ? name + place : fmt::format("{} ({})", name, place);
+  const std::string file_name = std::filesystem::path(file).filename();
+  if (file_name.empty()) return name;
+  const std::string place = place_text(file_name, line);
+  return name.empty() || name == file_name ? place : fmt::format("{} ({})", name, place);
 }
 
 std::string cause_text(const replay::Blame& blame) {

@@ -79,6 +79,20 @@ std::vector<StageInfo> renamed(std::vector<StageInfo> stages, const std::vector<
   return stages;
 }
 
+/// The lowest input watermark of the stages by which records enter the fold.
+Timestamp input_of(const Fold& fold, const replay::RunState& state) {
+  const auto is_inside = [&](StageId stage) {
+    return std::ranges::binary_search(fold.stages, stage);
+  };
+  Timestamp lowest = kPlusInfinity;
+  for (const StageId stage : fold.stages) {
+    const std::vector<StageId>& inputs = state.stages()[stage].inputs;
+    if (!inputs.empty() && std::ranges::all_of(inputs, is_inside)) continue;
+    lowest = std::min(lowest, state.stage(stage).input.value);
+  }
+  return lowest;
+}
+
 std::string shown_name(const replay::UserTransform& transform) {
   return placed_name(replay::printable(transform.name, 200), transform.file, transform.line);
 }
@@ -156,13 +170,14 @@ std::string Explanation::chain_text(const std::vector<Fold>& folds) const {
            fold_of(links[index + 1].stage, folds) == fold) {
       ++index;
     }
-    const auto& input = state_.stage(links[index].stage).input;
+    const Timestamp input =
+        fold == nullptr ? state_.stage(link.stage).input.value : input_of(*fold, state_);
     const auto& output = state_.stage(link.stage).output;
     const char* lead = link.side_input ? "waits for side input " : "waits for ";
     lines.push_back(fmt::format(
         "{}{}: input {}, output {} since step {}{}", lines.empty() ? "" : lead,
         fold == nullptr ? replay::label_of(link.stage, state_.stages()) : shown_name(fold->owner),
-        format_timestamp(input.value), format_timestamp(output.value), output.since.step,
+        format_timestamp(input), format_timestamp(output.value), output.since.step,
         fold == nullptr ? "" : fused_text(*fold)));
   }
   return abridged(lines);
