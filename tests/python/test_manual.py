@@ -12,8 +12,15 @@ ROOT = Path(__file__).parents[2]
 COMMAND = re.compile(r"(?: {4}|\$ )((?:scripts/lowtide|lowtide|cp|sed|python job\.py) .*)")
 # One needs a broker and has a test of its own; the other has a placeholder.
 NOT_RUNNABLE = re.compile(r"--real\b|\bFILE\b")
-VERDICT_CODES = {0, 1, 3, 4}
-DIFFERENT = 6
+VERDICT_CODES = {"ok": 0, "wrong": 1, "hang": 3, "inconclusive": 4}
+# What the words of a command imply about its exit code. The first that matches counts.
+IMPLIED_CODES = {
+    r"^lowtide view ": 0,
+    r"^lowtide diff ": 6,
+    r"\bhang(\.shrunk)?\.ltr": 3,
+    r"examples/beam/assumes_": 1,
+    r"examples/beam/unreachable_end_offset": 3,
+}
 
 JOB = """
 import argparse
@@ -41,6 +48,16 @@ def commands_of(page):
         elif shown is not None and line != "...":
             shown.append(line)
     return found
+
+
+def expected_code(command, shown):
+    """From a comment such as `# exits 3`, the verdict shown, or the command's words; else 0."""
+    if stated := re.search(r"# exits (\d+)$", command):
+        return int(stated[1])
+    if shown and (named := set(re.findall(r"(?:^|\d )(\w+)", shown[0])) & VERDICT_CODES.keys()):
+        [verdict] = named - {"ok"} or named  # A sweep counts the runs that were ok too.
+        return VERDICT_CODES[verdict]
+    return next((code for words, code in IMPLIED_CODES.items() if re.search(words, command)), 0)
 
 
 PAGES = [
@@ -80,8 +97,8 @@ def test_the_commands_of_a_page_do_what_it_says(page, tmp_path):
     furnish(tmp_path)
     for command, shown in commands_of(page):
         done = shell(tmp_path, command)
-        codes = {DIFFERENT} if command.startswith("lowtide diff") else VERDICT_CODES
-        assert done.returncode in codes, f"{command}\n{done.stdout}{done.stderr}"
+        code = expected_code(command, shown)
+        assert done.returncode == code, f"{command}\n{done.stdout}{done.stderr}"
         assert "Traceback" not in done.stderr, f"{command}\n{done.stderr}"
         printed = iter(done.stdout.splitlines())
         for line in shown:

@@ -30,6 +30,7 @@ ASSUMPTIONS = {
     "assumes_no_split": "ReadTable",
     "assumes_prompt_watermark": "CountBids",
     "assumes_value_order": "JoinParts",
+    "mean_of_means": "MeanDepth",
 }
 
 
