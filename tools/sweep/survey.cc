@@ -1,5 +1,6 @@
 #include "lowtide/tools/sweep/survey.h"
 
+#include "lowtide/replay/blame/causes.h"
 #include "lowtide/replay/search/decisions.h"
 #include "lowtide/tools/sweep/trial.h"
 
@@ -81,7 +82,9 @@ DrainMoments survey_here(const Subject& subject) {
   brief.true_clock = true;  // Or it would not show what an hour costs.
   BusyTimes busy;
   replay::Outcome outcome = run_once(subject, brief, &busy).outcome;
-  if (outcome.verdict == replay::Verdict::kInconclusive && busy.bounded()) {
+  const bool no_end_in_reach =
+      !outcome.blame.empty() && outcome.blame.front().cause == replay::cause::kSourceNotStopped;
+  if (outcome.verdict == replay::Verdict::kInconclusive && busy.bounded() && !no_end_in_reach) {
     BusyTimes whole;
     const replay::Outcome ending = run_once(subject, spec, &whole).outcome;
     if (ending.verdict == replay::Verdict::kOk) std::tie(outcome, busy) = std::tie(ending, whole);
