@@ -116,23 +116,7 @@ UserDataflow::UserDataflow(const Pipeline& pipeline, const std::vector<FusedStag
       flow_.transforms[each.owner].outputs.push_back(collections_.at(output).number);
     }
   }
-  for (const PlacedStep& each : steps) {
-    FlowTransform& transform = flow_.transforms[each.owner];
-    for (const CollectionId& input : all_inputs(*each.step)) {
-      const auto found = collections_.find(input);
-      if (found == collections_.end()) continue;
-      const CollectionNumber number = found->second.number;
-      auto& list = std::ranges::count(each.step->inputs, input) != 0 ? transform.inputs
-                                                                     : transform.side_inputs;
-      if (std::ranges::count(transform.outputs, number) + std::ranges::count(list, number) == 0) {
-        list.push_back(number);
-      }
-      if (each.step->assigns_windows && pipeline.collection(input).windowing.global &&
-          !pipeline.collection(each.step->outputs.at(0)).windowing.global) {
-        leave_global_window_.insert(each.owner);
-      }
-    }
-  }
+  for (const PlacedStep& each : steps) add_inputs(pipeline, *each.step, each.owner);
   for (FlowTransform& transform : flow_.transforms) {
     std::ranges::sort(transform.outputs);
     if (follows_another && transform.inputs.empty() && transform.may_differ.empty()) {
@@ -140,6 +124,24 @@ UserDataflow::UserDataflow(const Pipeline& pipeline, const std::vector<FusedStag
     }
   }
   mark_collections(pipeline);
+}
+
+void UserDataflow::add_inputs(const Pipeline& pipeline, const Step& step, std::size_t owner) {
+  FlowTransform& transform = flow_.transforms[owner];
+  for (const CollectionId& input : all_inputs(step)) {
+    const auto found = collections_.find(input);
+    if (found == collections_.end()) continue;
+    const CollectionNumber number = found->second.number;
+    const bool is_main = std::ranges::count(step.inputs, input) != 0;
+    auto& list = is_main ? transform.inputs : transform.side_inputs;
+    if (std::ranges::count(transform.outputs, number) + std::ranges::count(list, number) == 0) {
+      list.push_back(number);
+    }
+    if (step.assigns_windows && pipeline.collection(input).windowing.global &&
+        !pipeline.collection(step.outputs.at(0)).windowing.global) {
+      leave_global_window_.insert(owner);
+    }
+  }
 }
 
 void UserDataflow::mark_collections(const Pipeline& pipeline) {

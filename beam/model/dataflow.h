@@ -32,6 +32,7 @@ class UserDataflow {
       const std::set<replay::CollectionNumber>& at_end) const;
 
  private:
+  void add_inputs(const Pipeline& pipeline, const Step& step, std::size_t owner);
   void mark_collections(const Pipeline& pipeline);
 
   replay::Dataflow flow_;

@@ -6,7 +6,6 @@
 
 #include "lowtide/beam/model/stage_graph.h"
 #include "lowtide/replay/text/names.h"
-#include "lowtide/replay/warnings/warning_log.h"
 
 namespace lowtide::beam {
 namespace {

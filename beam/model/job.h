@@ -1,8 +1,11 @@
 // One pipeline's life on a simulation. It moves only while someone runs it.
+//
+// An adapter tells the simulation's WarningLog what it sees the user's code do.
 #pragma once
 
 #include "lowtide/beam/model/dataflow.h"
 #include "lowtide/beam/model/job_context.h"
+#include "lowtide/replay/warnings/warning_log.h"
 #include "lowtide/scenarios/driver/simulation.h"
 
 namespace lowtide::beam {

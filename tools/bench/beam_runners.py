@@ -9,7 +9,6 @@ import importlib.metadata
 import random
 import statistics
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from measure import ROOT, Bench, Command, duration, print_head, print_row, spread
@@ -39,7 +38,7 @@ def compare_beam(bench: Bench) -> None:
     print_head("work", "Lowtide", f"FnApiRunner {beam.version}", "peer / Lowtide", "target")
 
     # The difference between two counts leaves out start-up, which a warm process does not pay.
-    few_seeds, many_seeds, few_runs, many_runs = replace(bench, rounds=min(bench.rounds, 3)).costs(
+    few_seeds, many_seeds, few_runs, many_runs = bench.briefly().costs(
         sweep(5), sweep(105), rerun(2), rerun(22)
     )
     seed_s = (many_seeds.wall_s - few_seeds.wall_s) / 100

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 
 from measure import Bench, Command, duration, print_head, print_row
 from throughput import STREAM
@@ -54,7 +53,7 @@ def measure_growth(bench: Bench) -> None:
         ("recorded seconds", 36_000, 360_000, stream),
         ("seeds", 100_000, 1_000_000, seeds),
     ]
-    briefly = replace(bench, rounds=min(bench.rounds, 3))
+    briefly = bench.briefly()
     print_head("dimension", "from, to", "CPU time", "times", "peak memory", "times")
     for name, few, many, command in dimensions:
         small, large = briefly.costs(command(few), command(many))

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 Command = Sequence[str | int | Path]
@@ -32,6 +32,10 @@ class Bench:
     @property
     def lowtide(self) -> Path:
         return self.build / "lowtide"
+
+    def briefly(self) -> Bench:
+        """For commands that take long."""
+        return replace(self, rounds=min(self.rounds, 3))
 
     def sweep(self, scenario: Path, seeds: int, jobs: int = 1) -> Command:
         options: Command = ["--seeds", seeds, "--jobs", jobs, "--out", self.scratch / "sweep"]

@@ -6,8 +6,8 @@
 
 #include "bindings.h"
 #include "engine_values.h"
+#include "lowtide/beam/model/job.h"
 #include "lowtide/replay/text/names.h"
-#include "lowtide/replay/warnings/warning_log.h"
 
 namespace lowtide::python {
 

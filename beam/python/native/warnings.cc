@@ -4,7 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.h"
-#include "lowtide/replay/warnings/warning_log.h"
+#include "lowtide/beam/model/job.h"
 
 namespace lowtide::python {
 

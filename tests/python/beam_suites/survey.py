@@ -1,12 +1,14 @@
 """Runs Beam's suites on Lowtide or on one of Beam's local runners, and prints a JSON line a test.
 
     survey.py lowtide|faults-alone [--fault-seeds N] [NAME_PART]...
+    survey.py strict --fault-seeds N [NAME_PART]...
     survey.py fn-api|bundle-based [NAME_PART]...
     survey.py prism --prism PROGRAM [NAME_PART]...
 
 Beam is imported once, and each run gets a fork. On Lowtide a run is the real `lowtide run`, and is
 followed by `lowtide replay` of its recording. With `--faults` that command also varies all that a
 runner may, such as the order of a group's values; `faults-alone` injects faults and varies nothing.
+`strict` makes one `lowtide sweep --strict` of each test, and gives what it found.
 """
 
 import argparse
@@ -73,6 +75,14 @@ def on_lowtide(name, folder, seed):
             "digest", 0
         )
     return row
+
+
+def strict_sweep(name, folder, seeds):
+    os.environ["CASE_RESULT"] = str(folder / "result")
+    flags = ["--strict", "--keep-going", "--no-shrink", "--seeds", str(seeds), "--jobs", "1"]
+    report = lowtide(folder, "sweep", CASES, *flags, "--out", str(folder / "out"), "--", name)
+    failures = [each for part in report.get("inputs", []) for each in part["failures"]]
+    return {"verdict": report["verdict"], "blame": [each["blame"] for each in failures]}
 
 
 def with_faults_alone(name, seed):
@@ -147,7 +157,7 @@ def one_run(name, seed, arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument(
-        "runner", choices=["lowtide", "faults-alone", "fn-api", "bundle-based", "prism"]
+        "runner", choices=["lowtide", "faults-alone", "strict", "fn-api", "bundle-based", "prism"]
     )
     parser.add_argument("parts", nargs="*", help="only the tests whose name has one of these")
     parser.add_argument("--fault-seeds", type=int, default=0)
@@ -155,7 +165,7 @@ def main():
     arguments = parser.parse_intermixed_args()
     if arguments.runner == "prism" and not os.path.isfile(arguments.prism or ""):
         parser.error("--prism must name the Prism program")
-    if arguments.runner in ("lowtide", "faults-alone"):
+    if arguments.runner in ("lowtide", "faults-alone", "strict"):
         fix_hash_order()
         import_beam(_native.PROGRAM_START_US)
     import cases
@@ -163,6 +173,11 @@ def main():
     logging.disable(logging.WARNING)
     for name in cases.names():
         if arguments.parts and not any(part in name for part in arguments.parts):
+            continue
+        if arguments.runner == "strict":
+            with tempfile.TemporaryDirectory() as folder:
+                found = strict_sweep(name, Path(folder), arguments.fault_seeds)
+            print(json.dumps({"test": name, **found}), flush=True)
             continue
         for seed in range(arguments.runner == "faults-alone", arguments.fault_seeds + 1):
             row = {"test": name, "runner": arguments.runner, "seed": seed}

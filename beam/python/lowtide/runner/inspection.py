@@ -50,8 +50,8 @@ class Inspection:
         self._warnings.warn(failure.transform, "callback-error", detail, failure.file, failure.line)
 
     def end_job(self) -> None:
-        for step, reason in (run_context.varying or {}).items():
-            self._warnings.results.excuse(step, reason)
+        for label, reason in (run_context.varying or {}).items():
+            self._warnings.results.excuse(label, reason)
         for step in self._program.steps if run_context.seed_was_read else ():
             self._warnings.results.excuse(step.label, "the test reads the run's seed")
 
