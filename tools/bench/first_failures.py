@@ -23,11 +23,14 @@ def seeds_to_failure(programs: list[Path], first_seed: int) -> dict[str, int]:
         options = [f"--first-seed={first_seed}", f"--seeds={MOST}", f"--out={out}", "--no-shrink"]
         command = [sys.executable, "-m", "lowtide", "sweep", "--json", *options, *programs]
         swept = subprocess.run(command, capture_output=True, check=False)
+    report = json.loads(swept.stdout)
+    if "error" in report:
+        sys.exit(f"the sweep from seed {first_seed} failed: {report['error']}")
     return {
         Path(part["path"]).stem: min(
             (failure["seed"] - first_seed + 1 for failure in part["failures"]), default=MOST + 1
         )
-        for part in json.loads(swept.stdout)["inputs"]
+        for part in report["inputs"]
     }
 
 
