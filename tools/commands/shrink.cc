@@ -56,6 +56,16 @@ std::vector<replay::Blame> suspects_of(const replay::Shrunk& shrunk) {
   return suspects;
 }
 
+/// A smaller scenario is laid out anew under its old name, so its lines are not the file's.
+void keep_lines(replay::Outcome& smaller, const replay::Outcome& original) {
+  smaller.transforms = original.transforms;
+  for (auto* list : {&smaller.blame, &smaller.warnings}) {
+    for (replay::Blame& blame : *list) {
+      blame.line = user_transform_of(blame.transform, original.transforms).line;
+    }
+  }
+}
+
 Text needs_text(const replay::Variation& variation) {
   return Text().field("needs", variation.decisions.empty()
                                    ? "no fault, no varied choice, and no task out of its turn"
@@ -101,7 +111,9 @@ class ShrinkCommand : public Subcommand {
       console.result(outcome_json(replayed.outcome).set("recording", {}).set("scenario", {}));
       return exit_code(replayed.outcome.verdict);
     }
-    const replay::Shrunk shrunk = replay::shrink(run.spec(), run.runner(), options_for(run));
+    replay::Shrunk shrunk = replay::shrink(run.spec(), run.runner(), options_for(run));
+    if (shrunk.spec.input.text != run.spec().input.text)
+      keep_lines(shrunk.outcome, replayed.outcome);
     run.record(shrunk.spec, recording_);
     write_scenario(console, run, shrunk.spec);
     report(console, run, shrunk);

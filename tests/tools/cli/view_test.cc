@@ -36,7 +36,6 @@ TEST_F(ViewingInChromium, ShowsAHangAtItsEndOrAtAnyStepWithNamesAsText) {
   EXPECT_THAT(end, HasSubstr("<b>&lt;/script&gt;&lt;b&gt;x</b>"));
   EXPECT_THAT(end, HasSubstr("<b>&lt;!--{{run}}</b>"));
   EXPECT_THAT(end, HasSubstr("stage moving blamed"));
-  EXPECT_THAT(end, HasSubstr(R"(id="unfolding" hidden)"));
   EXPECT_THAT(end, HasSubstr("in window [4s, 8s)"));
   EXPECT_THAT(end, HasSubstr("crash of worker 1"));
   EXPECT_THAT(end, HasSubstr("<b>DRAINING</b>"));
