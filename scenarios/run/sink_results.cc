@@ -53,7 +53,9 @@ replay::Dataflow dataflow_of(const Scenario& scenario, const replay::RunSpec& sp
 
 void add_sink_results(const RecordsByName& published, replay::ResultLog& log) {
   for (const replay::FlowTransform& sink : log.flows().back().transforms) {
-    if (sink.outputs.empty() || !sink.may_differ.empty()) continue;
+    if (sink.outputs.empty()) continue;
+    if (!sink.may_differ.empty()) log.leave_out(sink.outputs[0], sink.may_differ);
+    if (!sink.may_differ.empty() || !log.wants(sink.outputs[0])) continue;
     for (const Record& record : published.at(sink.applied.name)) {
       log.add({sink.outputs[0], record.window, record.timestamp,
                record.key.empty() ? record.value : record.key + ": " + record.value});
