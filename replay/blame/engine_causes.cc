@@ -136,7 +136,11 @@ void find_stuck_messages(Inquiry& in) {
   }
   const bool held_back =
       waiter != nullptr && in.state.place(waiter->place).waiting.wait == event::Wait::kBackPressure;
-  if (messages.empty() && !held_back) return;
+  // A message that was acknowledged just before a crash is pending again, and no event says so.
+  bool resends = false;
+  for (NodeId worker = 1; worker <= in.state.options().all_workers(); ++worker)
+    resends = resends || (in.settled && in.state.node(worker).resent.step > in.settled->step);
+  if (messages.empty() && !held_back && !(resends && waiter != nullptr)) return;
 
   const Work& first = messages.empty() ? *waiter : *messages.front();
   const std::string stuck =

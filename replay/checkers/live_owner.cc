@@ -23,7 +23,10 @@ std::vector<OrphanedHold> orphaned_holds(const RunState& state, sim::Step settle
       const PlaceState& place = state.place({stage, shard});
       if (place.reported.step > settled) continue;
       check({stage, shard}, Edge::kInput, place.report.input_hold);
-      check({stage, shard}, Edge::kOutput, place.report.output_hold);
+      // An acknowledgement is not stored at once. After a crash its message may be pending again.
+      const bool resends = state.shard(shard).epoch > 1 &&
+                           state.node(state.shard(shard).worker).resent.step > settled;
+      if (!resends) check({stage, shard}, Edge::kOutput, place.report.output_hold);
     }
   }
   return orphans;

@@ -16,6 +16,7 @@ namespace {
 struct Status {
   enum class Kind : std::uint8_t {
     kAgrees,
+    kReordered,  ///< Its elements list the same values in another order.
     kDiffers,
     kVaries,  ///< Rightly, as by rounding or chance. That matters only to an assertion that fails.
     kExcused,
@@ -132,8 +133,14 @@ class Comparer {
     if (found == Likeness::kSame) return {};
     if (inputs.kind == Kind::kExcused) return inputs;
     const bool seen = found != Likeness::kOtherTimestamps;
-    const std::size_t origin = inputs.kind == Kind::kAgrees ? at_ : inputs.origin;
+    const bool begins = inputs.kind == Kind::kAgrees ||
+                        (inputs.kind == Kind::kReordered && found == Likeness::kDifferent);
+    const std::size_t origin = begins ? at_ : inputs.origin;
     std::string why = excuse();
+    if (why.empty() && inputs.kind <= Kind::kReordered &&
+        (found == Likeness::kReordered || (!seen && !begins))) {
+      return {Kind::kReordered, origin, seen};
+    }
     if (why.empty()) why = harmless_text(found);
     if (!why.empty() && inputs.kind != Kind::kVaries) note(kNotCompared, why);
     if (cut_short()) return {Kind::kExcused};
@@ -170,7 +177,7 @@ class Comparer {
     }
     const auto begins_here = [&](const Window& window) {
       const Status each = status.in(window);
-      return (each.kind == Kind::kDiffers || each.kind == Kind::kVaries) && each.origin == at_;
+      return each.kind != Kind::kAgrees && each.kind != Kind::kExcused && each.origin == at_;
     };
     for (const auto& [window, each] : status.windows) {
       if (!begins_here(window) || (!each.seen && beginnings_.contains(at_))) continue;
@@ -202,7 +209,8 @@ class Comparer {
 
   void reach(const Status& status, std::string_view what) {
     const bool asserted = transform().role == FlowTransform::Role::kAssertion;
-    const bool guess = status.kind == Kind::kVaries && asserted;
+    const bool guess =
+        (status.kind == Kind::kVaries || status.kind == Kind::kReordered) && asserted;
     if ((status.kind != Kind::kDiffers && !guess) || !status.seen) return;
     const std::string reached =
         fmt::format("\nThe difference reaches {}'{}'.", what, transform().applied.name);
@@ -233,10 +241,11 @@ class Comparer {
 
   /// Whether the plain run wrote one line for each input, and this run more.
   bool writes_more_than_it_reads(const Contents& plain, const Contents& varied) const {
+    constexpr std::uint64_t kLeastLines = 3;  // Fewer may match by coincidence.
     if (transform().inputs.size() != 1) return false;
     const CollectionStatus& input = collections_[transform().inputs[0]];
-    return input.varied_count != 0 && plain.count == input.plain_count &&
-           varied.count > input.varied_count;
+    return input.varied_count != 0 && plain.count >= kLeastLines &&
+           plain.count == input.plain_count && varied.count > input.varied_count;
   }
 
   bool compare_files() {

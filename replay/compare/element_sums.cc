@@ -52,12 +52,13 @@ void add_fractions(ElementSums& sums, std::string_view text) {
 }
 
 std::uint64_t hash_words(std::string_view text) {
-  const auto parts_words = [](char c) { return std::strchr(" ,;|\t'\"()[]{}:=", c) != nullptr; };
+  const auto parts_words = [](char c) { return std::strchr(" ,;|\\'\"()[]{}:=", c) != nullptr; };
   std::uint64_t sum = 0;
   for (const char* start = text.begin(); start != text.end();) {
     const char* end = std::find_if(start, text.end(), parts_words);
     if (end != start) sum += hash_of({start, end});
-    start = end == text.end() ? end : end + 1;
+    const bool escape = end != text.end() && *end == '\\';  // Such as a tab's.
+    start = end + std::min<std::ptrdiff_t>(escape ? 2 : 1, text.end() - end);
   }
   return hash_of("", sum);
 }

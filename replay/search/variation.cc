@@ -205,7 +205,8 @@ Variation VariationLog::against(const VariationLog& plain) const {
 
 void narrow_suspects(Variation& variation, const Outcome& outcome) {
   std::vector<Blame> guesses = std::exchange(variation.suspects, {});
-  if (!outcome.blame.empty() && !is_symptom(outcome.blame.front())) return;
+  const bool located = !outcome.blame.empty() && outcome.blame.front().line != 0;
+  if (located && !is_symptom(outcome.blame.front())) return;
   for (Blame& guess : guesses) {
     const std::string detail = guess.detail;
     put_in_user_terms(guess, outcome.transforms);

@@ -54,7 +54,8 @@ struct RunState::Applier {
   void end_bundle(Place at) const {
     std::optional<RunningBundle>& bundle = node(now.node).bundle;
     if (bundle && bundle->place == at) bundle.reset();
-    place(at).bundle_open = false;
+    // A former owner that learns of its loss says nothing about the new owner's bundle.
+    if (run.shard(at.shard).worker == now.node) place(at).bundle_open = false;
   }
 
   void operator()(const event::JobPlanned& plan) const {

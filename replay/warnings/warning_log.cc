@@ -32,9 +32,22 @@ std::vector<Exposure> folded(const std::vector<Exposure>& exposures,
   return result;
 }
 
+/// Two jobs may each have a transform of one name.
+void locate(Blame& blame, const Dataflow& flow) {
+  std::vector<UserTransform> transforms;
+  for (const FlowTransform& transform : flow.transforms) transforms.push_back(transform.applied);
+  const UserTransform* holder = holder_of(blame.transform, transforms);
+  if (holder == nullptr || blame.line != 0) return;
+  blame.file = holder->file;
+  blame.line = holder->line;
+}
+
 }  // namespace
 
-void WarningLog::warn(Blame warning) { add_once(warnings_, std::move(warning)); }
+void WarningLog::warn(Blame warning) {
+  if (!results_.flows().empty()) locate(warning, results_.flows().back());
+  add_once(warnings_, std::move(warning));
+}
 
 void WarningLog::raised_at(const std::string& step, std::string file, std::uint32_t line) {
   raised_[step] = {step, std::move(file), line};
@@ -77,10 +90,10 @@ void WarningLog::end_job(const RunState& state, const std::vector<Blame>& losses
 void WarningLog::put_in_user_terms(Outcome& outcome) const {
   for (const Dataflow& flow : results_.flows()) {
     for (const FlowTransform& transform : flow.transforms) {
-      if (std::ranges::count(outcome.transforms, transform.applied.name, &UserTransform::name) ==
-          0) {
-        outcome.transforms.push_back(transform.applied);
-      }
+      // A run fails in its last job, so that one's transform has the name.
+      std::erase_if(outcome.transforms,
+                    [&](const UserTransform& it) { return it.name == transform.applied.name; });
+      outcome.transforms.push_back(transform.applied);
     }
   }
   for (std::vector<Blame>* list : {&outcome.blame, &outcome.warnings}) {
@@ -107,7 +120,7 @@ std::vector<Blame> WarningLog::compare_jobs(Outcome& outcome) const {
     Comparison found = compare(results_.flows()[job], plain[job], varied[job], failed);
     for (std::vector<Blame>* list : {&found.differences, &found.guesses}) {
       for (Blame& blame : *list) {
-        replay::put_in_user_terms(blame, outcome.transforms);
+        locate(blame, results_.flows()[job]);
         add_once(list == &found.guesses ? guesses : outcome.warnings, std::move(blame));
       }
     }

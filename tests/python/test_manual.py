@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-COMMAND = re.compile(r"(?: {4}|\$ )((?:scripts/lowtide|lowtide|cp|sed|python job\.py) .*)")
+COMMAND = re.compile(r"(?: {4}|\$ )((?:scripts/lowtide|lowtide|cp|sed|python job\.py) \S.*)")
 # One needs a broker and has a test of its own; the other has a placeholder.
 NOT_RUNNABLE = re.compile(r"--real\b|\bFILE\b")
 VERDICT_CODES = {"ok": 0, "wrong": 1, "hang": 3, "inconclusive": 4}

@@ -3,7 +3,7 @@
 import textwrap
 
 HEAD = """
-import dataclasses, os, random, sqlite3, sys, time, uuid
+import dataclasses, functools, os, random, sqlite3, sys, tempfile, time, uuid
 from apache_beam.transforms import userstate, window
 from apache_beam.transforms.periodicsequence import PeriodicImpulse
 from apache_beam.testing.test_stream import TestStream
@@ -188,6 +188,29 @@ groups | "Baskets" >> beam.MapTuple(lambda key, values: Basket(list(values)))
 pairs | "Counter" >> stateful(VALUE, lambda n, held: held.write((held.read() or 0) + 1))
 pairs | "Flag" >> stateful(BAG, lambda n, held: held.add(True))
 pairs | "Once" >> stateful(BAG, once)
+class Lines(beam.io.WriteToText):
+    pass
+@dataclasses.dataclass
+class Order:
+    number: int
+    @functools.cached_property
+    def label(self):
+        return str(self.number)
+class Cached(beam.DoFn):
+    def setup(self):
+        path = tempfile.mkdtemp() + "/table"
+        with open(path, "w") as file:
+            file.write("a\\nb\\n")
+        self.table = open(path).read()
+    def process(self, n):
+        yield n
+numbers | "Subclass" >> Lines(sys.argv[1] + "/lines")
+numbers | "Chain" >> (beam.Map(str) | beam.io.WriteToText(sys.argv[1] + "/chained"))
+numbers | beam.Map(lambda n: beam.Row(n=int(n), text=str(n))) | beam.Filter(lambda row: row.n > 3)
+numbers | "Hinted" >> beam.Map(abs).with_output_types(float) | "Kept" >> beam.Filter(bool)
+numbers | "Orders" >> beam.Map(Order) | "Labels" >> beam.Map(lambda order: order.label)
+numbers | beam.ParDo(Cached())
+pairs | "SampleFn" >> beam.CombinePerKey(beam.combiners.SampleCombineFn(2))
 p | "Drawn" >> beam.Create([random.random()])
 """
 
@@ -312,6 +335,17 @@ def test_an_error_in_one_of_beams_steps_names_the_transform_that_holds_it(worksp
     [blame] = workspace.lowtide("run", file)["blame"]
     assert place_of(workspace, blame) == ("Bug", "user-error", True)
     assert "a step that Beam makes of this transform" in blame["detail"]
+
+
+def test_a_job_that_writes_with_fileio_replays(workspace):
+    text = """
+        from apache_beam.io import fileio
+        numbers | beam.Map(str) | fileio.WriteToFiles(sys.argv[1])
+        """
+    run = ["run", write(workspace, "job", text), "--seed", 2, "--faults", "--record", "job.ltr"]
+    digest = workspace.lowtide(*run, "--", "{run_dir}")["digest"]
+    replayed = workspace.lowtide("replay", "job.ltr")
+    assert (replayed["code"], replayed["digest"]) == (0, digest)
 
 
 def test_the_data_seed_alone_decides_what_the_program_draws(workspace):

@@ -33,6 +33,7 @@ TEST(ElementSums, TellHowTwoMultisetsDiffer) {
   EXPECT_EQ(likeness_of({"('a', 1.5)", "('b', 2.5)"}, {"('a', 2.5)", "('b', 1.5)"}),
             Likeness::kDifferent);
   EXPECT_EQ(likeness_of({"'x y'"}, {"'y x'"}), Likeness::kReordered);
+  EXPECT_EQ(likeness_of({"'x\\ty'"}, {"'y\\tx'"}), Likeness::kReordered);
   EXPECT_EQ(likeness_of({"('k', [1, (2, ']')])"}, {"('k', [(2, ']')])", "('k', [1])"}),
             Likeness::kRegrouped);
   EXPECT_EQ(likeness_of({"('k', [1, 2])"}, {"('k', [1])", "('j', [2])"}), Likeness::kDifferent);
@@ -94,6 +95,11 @@ TEST_F(Chain, DoesNotCompareWhatFollowsFromARightDifference) {
   EXPECT_THAT(found_.compared, ElementsAre("A"));
   EXPECT_THAT(found_.notes, ElementsAre(HasSubstr("it samples")));
   EXPECT_THAT(culprits({{"1"}, {"2"}, {"3"}}, {{"1"}, {"2"}, {"6"}}), ElementsAre("C"));
+}
+
+TEST_F(Chain, ValuesInAnotherOrderAgreeUntilOneIsPicked) {
+  EXPECT_THAT(culprits({{"1"}, {"'x y'"}, {"2"}}, {{"1"}, {"'y x'"}, {"2"}}), IsEmpty());
+  EXPECT_THAT(culprits({{"1"}, {"'x y'"}, {"'x'"}}, {{"1"}, {"'y x'"}, {"'y'"}}), ElementsAre("C"));
 }
 
 TEST_F(Chain, HoldsADrainedRunToTheWindowsThatItRead) {

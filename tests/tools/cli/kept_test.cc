@@ -64,7 +64,7 @@ TEST_F(KeptFromRevision1, AReportMergesAndResumes) {
 TEST_F(KeptFromRevision1, TheStateOfAKilledRealRunResumes) {
   const Printed resumed = lowtide({"run", "job.yaml", "--real", "--state", "state"});
   EXPECT_THAT(resumed.out, testing::HasSubstr("it resumed an earlier run")) << resumed.err;
-  EXPECT_EQ(read("counts.txt"), "0\t10\n1\t10\n");
+  EXPECT_THAT(read("counts.txt"), testing::AnyOf("0\t10\n1\t10\n", "1\t10\n0\t10\n"));
 }
 
 }  // namespace

@@ -29,8 +29,9 @@ TEST_F(Warnings, ABufferThatIsNeverFlushedFailsOnlyAStrictRunAndIsBlamedByItsLin
 // A correct engine never gives such a difference, so the baseline is of a shorter sequence.
 TEST(ScenarioBaseline, ASinkThatGetsOtherRecordsIsWrong) {
   const auto counting_to = [](int count) {
-    const std::string text = "version: 1\npipeline:\n- {name: In, kind: sequence, count: " +
-                             std::to_string(count) + "}\n- {name: Out, kind: sink}\n";
+    const std::string text =
+        "version: 1\npipeline:\n- {name: In, kind: sequence, count: " + std::to_string(count) +
+        "}\n- {name: Out, kind: sink}\n";
     return [scenario = scenarios::read_scenario({.path = "job.yaml", .text = text})](
                const replay::RunSpec& spec, replay::TraceSink* sink) {
       return scenarios::run_scenario(scenario, spec, sink, nullptr);

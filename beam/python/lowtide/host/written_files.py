@@ -6,6 +6,7 @@ Beam's own sinks are left out here: they are held to the elements that they are 
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 import sys
 from collections import defaultdict
@@ -18,6 +19,7 @@ from lowtide.determinism import audit, callers, run_context
 from lowtide.host import folder
 
 _MOST_BYTES = 20_000_000
+_NOW = re.compile("current_|now", re.IGNORECASE)
 _DATABASE = b"SQLite format 3\0"
 
 
@@ -45,9 +47,12 @@ class WrittenFiles:
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not run_context.bundle or not isinstance(arguments[0], (str, bytes, os.PathLike)):
             return
-        if event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR):
-            return
         path = os.path.normpath(os.fsdecode(arguments[0]))
+        if event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            reader = self._results.jobs() - 1, run_context.bundle.transform()
+            if path.startswith(folder.TEMP_DIR) and self._writers.get(path) == {reader}:
+                del self._writers[path]  # It is the step's own cache, such as a download.
+            return
         if event == "os.rename":
             if path in self._writers:
                 target = os.path.normpath(os.fsdecode(arguments[1]))
@@ -89,7 +94,7 @@ def _quoted(name: str) -> str:
 
 
 def _rows_of(path: Path) -> list[str]:
-    """Without a key that the database numbers by the order of insertion."""
+    """Without a key that the database numbers by the order of insertion, or a column of its clock."""
     rows = []
     with closing(sqlite3.connect(path, timeout=0)) as database:
         query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
@@ -97,8 +102,8 @@ def _rows_of(path: Path) -> list[str]:
             columns = database.execute(f"PRAGMA table_info({_quoted(table)})").fetchall()
             kept = [
                 name
-                for _, name, kind, _, _, key in columns
-                if (kind.upper(), key) != ("INTEGER", 1)
+                for _, name, kind, _, default, key in columns
+                if (kind.upper(), key) != ("INTEGER", 1) and not _NOW.search(str(default))
             ]
             select = f"SELECT {', '.join(map(_quoted, kept)) or '*'} FROM {_quoted(table)}"
             rows += [f"{table}: {row}" for row in database.execute(select)]

@@ -20,4 +20,5 @@ __all__ = ["JobError", "LowtideResult", "Program", "Session", "translate"]
 applied.remember_sites()
 buffers.watch_state()
 finalizers.keep_errors()
+file_sink.name_drafts_without_addresses()
 file_sink.allow_retries_with_bare_names()

@@ -10,6 +10,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from apache_beam.pipeline import AppliedPTransform
+from apache_beam.transforms.core import CombineFn
 
 from lowtide._text import printable
 from lowtide.determinism import callers
@@ -17,14 +18,14 @@ from lowtide.determinism import callers
 _OPERATORS = {dis.opmap.get(name) for name in ("BINARY_OP", "BINARY_OR", "INPLACE_OR")}
 #: By the start of the name of Beam's class.
 _MAY_DIFFER = {
-    "Sample.": "it samples",
+    "Sample": "it samples",
     "BatchElements": "it makes batches of any size",
     "SortAndBatchElements": "it makes batches of any size",
     "GroupIntoBatches": "it makes batches of any size",
     "Approximate": "it approximates",
     "Deduplicate": "it keeps any one of equal elements",
-    "Latest.": "it keeps any one of equally late elements",
-    "Top.": "it keeps any of equal elements",
+    "Latest": "it keeps any one of equally late elements",
+    "Top": "it keeps any of equal elements",
     "Take": "it takes any elements",
     "Match": "it reads the times of files",
     "Write": "it names its files by chance",
@@ -65,6 +66,17 @@ def _line_of(frame: FrameType) -> int:
     return next(lines, None) or frame.f_lineno
 
 
+def _beam_name(transform: Any) -> str:
+    """One that is made of a function or a CombineFn is known by that, and a subclass by its base."""
+    if hasattr(transform, "_fn") and hasattr(transform._fn, "__qualname__"):
+        kinds = [transform._fn]
+    else:
+        made_of = getattr(transform, "fn", None)
+        kinds = type(made_of if isinstance(made_of, CombineFn) else transform).mro()
+    beams = (kind for kind in kinds if not callers.is_users(str(kind.__module__)))
+    return next((str(kind.__qualname__) for kind in beams), "")
+
+
 def remember_sites() -> None:
     construct = AppliedPTransform.__init__
 
@@ -76,14 +88,11 @@ def remember_sites() -> None:
         while frame and not callers.is_users(callers.module_of(frame)):
             frame = frame.f_back
         if frame is not None:
-            # A transform that is made of a function is known by that.
-            kind = getattr(node.transform, "_fn", type(node.transform))
-            module = str(getattr(kind, "__module__", ""))
             _sites[node.full_label] = _Site(
                 printable(frame.f_code.co_filename),
                 _line_of(frame),
                 (id(frame), frame.f_lasti),
-                "" if callers.is_users(module) else getattr(kind, "__qualname__", ""),
+                _beam_name(node.transform),
             )
 
     AppliedPTransform.__init__ = construct_and_remember
@@ -114,7 +123,9 @@ def _describe(transform: Any) -> Applied:
 def users_transforms(transforms: Any, parent: Any) -> Iterator[Applied]:
     """Those within `parent` that hold no other of the user's, from the proto's `transforms`."""
     for part in parent.subtransforms:
-        if _holds_users(transforms, transforms[part]):
+        site = _sites.get(transforms[part].unique_name)
+        is_chain = site is not None and site.beam_name == "_ChainedPTransform"
+        if is_chain or _holds_users(transforms, transforms[part]):
             yield from users_transforms(transforms, transforms[part])
         else:
             yield _describe(transforms[part])

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from apache_beam.runners.worker import bundle_processor
 
+from lowtide._native import Activity
+from lowtide.determinism import run_context
 from lowtide.runner import attempt, sdk
 
 if TYPE_CHECKING:
@@ -37,7 +39,9 @@ class Buffers:
         outputs, self._outputs = self._outputs, sdk.count_output(self._operation)
         if outputs != self._outputs:
             self._emptied.update(self._step.list_states, self._step.value_states)
-        elif is_timer:
+        elif (
+            is_timer and run_context.bundle and Activity.READ_OUTSIDE in run_context.bundle.observed
+        ):
             self._emptied |= self._read  # It may have sent them elsewhere.
         for name, count in self._added.items():
             reset, before = self._changes.get((key, window, name), (False, 0))

@@ -7,11 +7,13 @@ A list counts as a multiset, for it is often a group. None of the user's code ru
 from __future__ import annotations
 
 import enum
+import functools
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
 from apache_beam.coders import coder_impl
+from apache_beam.pvalue import Row
 
 SCALARS = frozenset({str, int, float, bool, bytes, type(None)})
 _MOST_ITEMS = 100_000
@@ -58,6 +60,9 @@ class _Writer:
     def _other(self, value: Any) -> str:
         kind = type(value)
         package = kind.__module__.partition(".")[0]
+        # A Row comes out of its coder as a named tuple.
+        if isinstance(value, Row) or (isinstance(value, tuple) and hasattr(value, "_fields")):
+            return f"({self._fields(value._asdict().items(), str, '=')})"
         if isinstance(value, tuple):
             return f"({', '.join(self._each(value))})"
         if package == "numpy" and hasattr(value, "tolist"):
@@ -67,7 +72,12 @@ class _Writer:
             raise UncomparableError(f"a {kind.__name__} does not show all its values")
         is_plain = isinstance(value, (enum.Enum, type, str, bytes, int, float, BaseException))
         if not is_plain and not callable(value) and getattr(value, "__dict__", None):
-            fields = (each for each in vars(value).items() if self._private or each[0][:1] != "_")
+            fields = (
+                (name, field)
+                for name, field in vars(value).items()
+                if (self._private or name[:1] != "_")
+                and not isinstance(getattr(kind, name, None), functools.cached_property)
+            )
             return f"{kind.__name__}({self._fields(fields, str, '=')})"
         text = repr(value)
         if " at 0x" in text:

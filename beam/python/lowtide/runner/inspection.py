@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from lowtide.determinism import run_context
@@ -64,13 +65,13 @@ class InstanceInspection:
         self._mutations = inspection.mutations
         self._factory = factory
         self._seen: list[Sighting] = []
-        self._emissions: list[Watch] = []
+        self._emissions: defaultdict[int, list[Watch]] = defaultdict(list)
 
     def consumers_of_output(self, step: Step, collection: str, consumers: list[Any]) -> list[Any]:
         before = self._taps.of(collection, self._seen)
         after: list[Tap] = []
         if self._mutations and step.is_operation and collection in self._taps.collections:
-            self._emissions.append(watch := self._mutations.watch(step.label, "emitted"))
+            self._emissions[step.id].append(watch := self._mutations.watch(step.label, "emitted"))
             before, after = [watch.check, *before], [watch.hold]
         return self._around(before, consumers, after)
 
@@ -80,9 +81,12 @@ class InstanceInspection:
         watch = self._mutations.watch(step.label, "received")
         return self._around([watch.hold], [operation], [watch.check])
 
-    def hand_over(self, bundle: Bundle) -> None:
-        for watch in self._emissions:
+    def step_finished(self, step: Step) -> None:
+        """Before the steps after it finish, for they may change what they have kept."""
+        for watch in self._emissions.get(step.id, ()):
             watch.check()
+
+    def hand_over(self, bundle: Bundle) -> None:
         self._taps.hand_over(self._seen, bundle)
 
     def _around(self, before: list[Tap], middle: list[Any], after: list[Tap]) -> list[Any]:

@@ -52,8 +52,10 @@ class Instance:
             operation.execution_context = context
             operation.start()
         self._feed(attempt)
-        for operation in self._operations:
+        self._operations[0].finish()
+        for step, operation in zip(self._stage.operations, self._operations[1:], strict=True):
             operation.finish()
+            self._inspection.step_finished(step)
         for _, residual in context.delayed_applications:
             assert attempt.splitter is not None
             attempt.splitter.defer(residual)

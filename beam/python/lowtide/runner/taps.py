@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from apache_beam.coders import FloatCoder, RowCoder
+
 from lowtide.runner.element_text import UncomparableError, text_of
 from lowtide.runner.program import Program
 from lowtide.runner.records import GLOBAL_WINDOW, GLOBAL_WINDOW_END, millis
@@ -21,6 +23,13 @@ _PER_BUNDLE = 8
 _END_US = (GLOBAL_WINDOW_END - 1) * 1000
 
 Tap = Callable[[Any], None]
+
+
+def _converts(coder: Any) -> bool:
+    """Whether a value may come out of it with another type, as 0 does of a coder of floats."""
+    return isinstance(coder, (FloatCoder, RowCoder)) or any(
+        map(_converts, coder._get_component_coders())
+    )
 
 
 class Taps:
@@ -56,12 +65,21 @@ class Taps:
     def _element_tap(self, collection: str, seen: list[Sighting]) -> Tap:
         number, allowed = self.collections[collection][0], self._allowed
         windows = self._program.codec(collection).windows
+        coder = self._program.factory.windowed_coder(collection).wrapped_value_coder
+        converts = _converts(coder)
+
+        def text_as_shuffled(value: Any) -> str:
+            text = text_of(value)  # It refuses a generator, which the coder would use up.
+            try:
+                return text_of(coder.decode(coder.encode(value))) if converts else text
+            except Exception:
+                return text  # A wrong type hint does no harm while its step is fused.
 
         def tap(element: Any) -> None:
             if collection not in allowed:
                 return
             try:
-                text = text_of(element.value).encode(errors="backslashreplace")
+                text = text_as_shuffled(element.value).encode(errors="backslashreplace")
                 allowed[collection] -= 1 + len(text) // 1000
                 if allowed[collection] < 0:
                     raise UncomparableError("it has too many elements")
