@@ -21,7 +21,8 @@ def seeds_to_failure(programs: list[Path], first_seed: int) -> dict[str, int]:
     """One more than MOST for a program whose bug was not found."""
     with tempfile.TemporaryDirectory() as out:
         options = [f"--first-seed={first_seed}", f"--seeds={MOST}", f"--out={out}", "--no-shrink"]
-        command = [sys.executable, "-m", "lowtide", "sweep", "--json", *options, *programs]
+        command = [sys.executable, "-m", "lowtide", "sweep", "--json", *options]
+        command += map(str, programs)
         swept = subprocess.run(command, capture_output=True, check=False)
     report = json.loads(swept.stdout)
     if "error" in report:

@@ -94,7 +94,7 @@ def _quoted(name: str) -> str:
 
 
 def _rows_of(path: Path) -> list[str]:
-    """Without a key that the database numbers by the order of insertion, or a column of its clock."""
+    """Without the columns that the database fills from its clock, or by order of insertion."""
     rows = []
     with closing(sqlite3.connect(path, timeout=0)) as database:
         query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"

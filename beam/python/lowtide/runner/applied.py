@@ -67,7 +67,7 @@ def _line_of(frame: FrameType) -> int:
 
 
 def _beam_name(transform: Any) -> str:
-    """One that is made of a function or a CombineFn is known by that, and a subclass by its base."""
+    """One made of a function or a CombineFn is known by that, and a subclass by its base."""
     if hasattr(transform, "_fn") and hasattr(transform._fn, "__qualname__"):
         kinds = [transform._fn]
     else:

@@ -62,7 +62,8 @@ class _Writer:
         package = kind.__module__.partition(".")[0]
         # A Row comes out of its coder as a named tuple.
         if isinstance(value, Row) or (isinstance(value, tuple) and hasattr(value, "_fields")):
-            return f"({self._fields(value._asdict().items(), str, '=')})"
+            named: Any = value
+            return f"({self._fields(named._asdict().items(), str, '=')})"
         if isinstance(value, tuple):
             return f"({', '.join(self._each(value))})"
         if package == "numpy" and hasattr(value, "tolist"):
