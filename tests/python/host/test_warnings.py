@@ -117,6 +117,20 @@ BUGS = {
         numbers | "Bug" >> beam.FlatMap(reuse) | beam.Map(len)  # here
         """,
     ),
+    "mutates_what_it_kept": (
+        "element-mutated",
+        """
+        class Flush(beam.DoFn):
+            def start_bundle(self):
+                self.rows = []
+            def process(self, row):
+                self.rows.append(row)
+            def finish_bundle(self):
+                for row in self.rows:
+                    row["sent"] = True
+        numbers | beam.Map(lambda n: {"n": n}) | "Bug" >> beam.ParDo(Flush())  # here
+        """,
+    ),
     "fails_once": (
         "hidden-error",
         """

@@ -65,26 +65,26 @@ class InstanceInspection:
         self._mutations = inspection.mutations
         self._factory = factory
         self._seen: list[Sighting] = []
-        self._emissions: defaultdict[int, list[Watch]] = defaultdict(list)
+        self._watches: defaultdict[int, list[Watch]] = defaultdict(list)
 
     def consumers_of_output(self, step: Step, collection: str, consumers: list[Any]) -> list[Any]:
         before = self._taps.of(collection, self._seen)
         after: list[Tap] = []
         if self._mutations and step.is_operation and collection in self._taps.collections:
-            self._emissions[step.id].append(watch := self._mutations.watch(step.label, "emitted"))
+            self._watches[step.id].append(watch := self._mutations.watch(step.label, "emitted"))
             before, after = [watch.check, *before], [watch.hold]
         return self._around(before, consumers, after)
 
     def as_consumer(self, step: Step, operation: Any) -> list[Any]:
         if not self._mutations or step.inputs[0] not in self._taps.collections:
             return [operation]
-        watch = self._mutations.watch(step.label, "received")
+        self._watches[step.id].append(watch := self._mutations.watch(step.label, "received"))
         return self._around([watch.hold], [operation], [watch.check])
 
     def step_finished(self, step: Step) -> None:
         """Before the steps after it finish, for they may change what they have kept."""
-        for watch in self._emissions.get(step.id, ()):
-            watch.check()
+        for watch in self._watches.get(step.id, ()):
+            watch.release()
 
     def hand_over(self, bundle: Bundle) -> None:
         self._taps.hand_over(self._seen, bundle)

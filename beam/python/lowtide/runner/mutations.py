@@ -56,7 +56,7 @@ class Mutations:
 
 
 class Watch:
-    """Holds on to one element at a time."""
+    """Holds on to the latest element, until its step has finished the bundle."""
 
     def __init__(self, mutations: Mutations, step: str, when: str) -> None:
         self._mutations = mutations
@@ -70,4 +70,7 @@ class Watch:
     def check(self, _element: Any = None) -> None:
         if self._held is not None:
             self._mutations.check(*self._who, *self._held)
-            self._held = None
+
+    def release(self) -> None:
+        self.check()
+        self._held = None
