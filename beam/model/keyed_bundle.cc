@@ -146,6 +146,10 @@ std::optional<Callback> KeyedBundle::fire_user_timer(Timer timer) {
     takes_no_more_timers_ = true;
     return std::nullopt;
   }
+  const auto is_empty = [&](const std::string& name) {
+    return bundle_.read_state({timer.cell.key, window, name}).empty();
+  };
+  if (late && std::ranges::all_of(step_.states, is_empty)) emptied_.emplace(timer.cell.key, window);
   Decoder in(timer.payload);
   in.number();
   return UserTimer{timer.cell.key,          window,       in.number32(),
@@ -157,6 +161,12 @@ std::optional<Callback> KeyedBundle::fire_user_timer(Timer timer) {
 void KeyedBundle::append(const Cell& cell, std::string_view bytes) {
   bundle_.append_state(cell, bytes);
   schedule_cleanup(cell.key, cell.window);
+}
+
+void KeyedBundle::buffered(const Cell& cell, bool reset, std::uint32_t added) {
+  if (emptied_.contains({cell.key, cell.window})) reset = false;
+  bundle_.note(
+      event::BufferChanged{bundle_.place(), cell.key, cell.window, cell.name, reset, added});
 }
 
 // As on production runners, the global window has no cleanup: its state lasts until the job ends.

@@ -45,6 +45,9 @@ class KeyedBundle {
   Bytes read(const Cell& cell) { return bundle_.read_state(cell); }
   void append(const Cell& cell, std::string_view bytes);
   void clear(const Cell& cell) { bundle_.clear_state(cell); }
+  /// See event::BufferChanged. A timer that fires after its window's state has gone flushes
+  /// nothing.
+  void buffered(const Cell& cell, bool reset, std::uint32_t added);
 
  private:
   using KeyAndWindow = std::pair<Bytes, Window>;
@@ -66,6 +69,7 @@ class KeyedBundle {
   bool takes_no_more_timers_ = false;
   std::set<KeyAndWindow> cleanups_scheduled_;
   std::set<KeyAndWindow> expired_;
+  std::set<KeyAndWindow> emptied_;  ///< Those whose late timer found no state.
 };
 
 }  // namespace lowtide::beam

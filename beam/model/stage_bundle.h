@@ -42,7 +42,7 @@ class StageBundle {
   /// What the user's clocks read.
   Micros now_us() { return bundle_.now_us() + job_.clock_offset_us; }
   void tell(const Event& event) { bundle_.tell(event); }
-  /// For ElementsSeen and BufferChanged, which count once the bundle has committed.
+  /// For ElementsSeen, which counts once the bundle has committed.
   void note(Event event) { bundle_.note(std::move(event)); }
 
   // For the model itself.

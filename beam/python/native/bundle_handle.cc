@@ -152,9 +152,7 @@ void bind_observations(nb::module_& module, nb::class_<BundleHandle>& bundle) {
            })
       .def("buffered",
            [](BundleHandle& self, nb::handle given, bool reset, std::uint32_t added) {
-             const Cell cell = cell_from(given);
-             self->note(event::BufferChanged{self->place(), cell.key, cell.window, cell.name, reset,
-                                             added});
+             self->keyed().buffered(cell_from(given), reset, added);
            })
       .def("blocked", [](BundleHandle& self, std::string transform, std::string detail,
                          std::string file, std::uint32_t line) {

@@ -324,6 +324,26 @@ def test_a_difference_repeats_shrinks_and_is_bisected(workspace):
         assert (result["verdict"], result["blame"][0]["transform"]) == ("wrong", "Bug"), command
 
 
+def test_a_timer_that_fires_after_its_window_has_expired_flushes_nothing(workspace):
+    text = """
+        class Collect(beam.DoFn):
+            SEND = userstate.TimerSpec("send", userstate.TimeDomain.REAL_TIME)
+            def process(self, kv, held=beam.DoFn.StateParam(BAG), send=beam.DoFn.TimerParam(SEND)):
+                held.add(kv)
+                send.set(time.time() + 60)
+            @userstate.on_timer(SEND)
+            def flush(self, held=beam.DoFn.StateParam(BAG)):
+                yield from held.read()
+                held.clear()
+        script = TestStream().add_elements([("k", 5)], event_timestamp=1).advance_watermark_to(30)
+        items = p | script.advance_processing_time(120) | beam.WindowInto(window.FixedWindows(10))
+        items | "Bug" >> beam.ParDo(Collect())  # here
+        """
+    result = workspace.lowtide("run", write(workspace, "job", text), "--like", "dataflow")
+    [warning] = result["warnings"]
+    assert place_of(workspace, warning) == ("Bug", "records-left-buffered", True)
+
+
 def test_a_watermark_that_only_the_drain_moves_is_blamed_on_its_source(workspace):
     options = [write(workspace, "job", STREAMS["still"]), "--strict", "--drain-at", "20m"]
     [blame] = workspace.lowtide("run", *options)["blame"]
