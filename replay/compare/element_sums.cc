@@ -51,6 +51,15 @@ void add_fractions(ElementSums& sums, std::string_view text) {
   }
 }
 
+/// A coder of floats makes 3.0 of 3, so fusion alone decides which of them a step is given.
+std::string with_whole_numbers(std::string_view text) {
+  std::string result(text);
+  for (std::size_t at = 0; (at = result.find(".0", at + 1)) != result.npos;) {
+    if (is_digit(result[at - 1]) && !is_digit(result[at + 2])) result.erase(at, 2);
+  }
+  return result;
+}
+
 std::uint64_t hash_words(std::string_view text) {
   const auto parts_words = [](char c) { return std::strchr(" ,;|\\'\"()[]{}:=", c) != nullptr; };
   std::uint64_t sum = 0;
@@ -104,10 +113,11 @@ std::uint64_t sum_items(std::string_view text) {
 
 void add_element(ElementSums& sums, std::string_view text, Timestamp timestamp) {
   ++sums.count;
-  sums.exact += hash_of(text);
-  sums.stamped += hash_of(text, static_cast<std::uint64_t>(timestamp));
-  sums.words += hash_words(text);
-  sums.items += sum_items(text);
+  const std::string whole = with_whole_numbers(text);
+  sums.exact += hash_of(whole);
+  sums.stamped += hash_of(whole, static_cast<std::uint64_t>(timestamp));
+  sums.words += hash_words(whole);
+  sums.items += sum_items(whole);
   add_fractions(sums, text);
 }
 

@@ -159,8 +159,13 @@ void serialize(auto& archive, event::CodeObserved& x) { archive.section(x.place,
 void serialize(auto& archive, event::CallBlocked& x) {
   archive.section(x.place, x.transform, x.detail, x.file, x.line);
 }
-// These two are never recorded.
-void serialize(auto& archive, event::ElementsSeen& /*x*/) { archive.section(); }
-void serialize(auto& archive, event::BufferChanged& /*x*/) { archive.section(); }
+// The driver keeps the next two events out of recordings.
+void serialize(auto& archive, event::Sighting& x) {
+  archive.section(x.collection, x.window, x.timestamp, x.text);
+}
+void serialize(auto& archive, event::ElementsSeen& x) { archive.section(x.elements); }
+void serialize(auto& archive, event::BufferChanged& x) {
+  archive.section(x.place, x.key, x.window, x.name, x.reset, x.added);
+}
 
 }  // namespace lowtide::replay::format

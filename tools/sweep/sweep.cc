@@ -42,8 +42,7 @@ class Sweep {
     for (std::size_t index = 0; index < subjects_.size() && interrupts_.count() == 0; ++index) {
       Subject& subject = subjects_[index];
       subject.frontend->prepare(subject.base.input);
-      if (subject.draw_drain) place_drains(subject, report_.tallies[index].coverage);
-      take_baseline(subject);
+      study(subject, report_.tallies[index].coverage, time_for(index) / 2);
       explore(subject, report_.tallies[index], time_for(index));
       save();
       keep_failures(index);
@@ -94,22 +93,21 @@ class Sweep {
                   saved.runs(), saved.seeds.front().first});
   }
 
-  void place_drains(Subject& subject, Coverage& coverage) const {
+  /// Places the drains and makes the plain run. What does not end in time is done without.
+  void study(Subject& subject, Coverage& coverage, Seconds allowed) {
     Progress progress("Surveying " + subject.base.input.path);
-    subject.drain_moments = survey(subject, [&] {
+    const SweepClock::time_point start = SweepClock::now();
+    const auto go_on = [&] {
       progress.show_waiting();
-      return interrupts_.count() == 0;
-    });
-    coverage.horizon_us = subject.drain_moments.span_us;
-    coverage.job_ends = subject.drain_moments.job_ends();
-  }
-
-  void take_baseline(Subject& subject) const {
-    Progress progress("Making the plain run of " + subject.base.input.path);
-    subject.baseline = baseline_of(subject, [&] {
-      progress.show_waiting();
-      return interrupts_.count() == 0;
-    });
+      return interrupts_.count() == 0 && SweepClock::now() - start < allowed;
+    };
+    if (subject.draw_drain) {
+      subject.drain_moments = survey(subject, go_on);
+      coverage.horizon_us = subject.drain_moments.span_us;
+      coverage.job_ends = subject.drain_moments.job_ends();
+    }
+    subject.baseline = baseline_of(subject, go_on);
+    exploring_ += SweepClock::now() - start;
   }
 
   /// An even share of what is left of the budget.

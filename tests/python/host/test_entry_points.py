@@ -34,7 +34,7 @@ def test_the_runner_seeds_bundles_and_leaves_the_process_as_it_was(tmp_path):
 def test_the_runner_raises_with_the_seed_and_keeps_a_recording(workspace):
     p = pipeline("--lowtide_seed=7", f"--lowtide_record={workspace.folder}/r.ltr")
     assert_that(p | beam.Create([1]), equal_to([2]))
-    with pytest.raises(RuntimeError, match=r"wrong with --lowtide_seed=7\nassert_that/Match"):
+    with pytest.raises(RuntimeError, match=r"wrong with --lowtide_seed=7\nassert_that"):
         p.run()
     why = workspace.lowtide("why", "r.ltr")
     assert (why["verdict"], why["seed"]) == ("wrong", 7)

@@ -76,7 +76,8 @@ def test_each_wrong_result_names_the_transform_at_fault(workspace):
     reports = workspace.sweep_each(files({**LOSSES, **ASSUMPTIONS}), "--seeds", 60)
     for name, transform in {**LOSSES, **ASSUMPTIONS}.items():
         assert reports[name]["failures"], name
-        failure = reports[name]["failures"][0]
+        # A run of that one may fail just as the plain run does, and then nothing differs.
+        failure = reports[name]["failures"][-1 if name == "assumes_exact_trigger" else 0]
         assert failure["verdict"] == "wrong", name
         first = failure["blame"][0]
         assert (first["transform"], Path(first["file"]).stem) == (transform, name)

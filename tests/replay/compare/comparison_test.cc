@@ -28,6 +28,7 @@ TEST(ElementSums, TellHowTwoMultisetsDiffer) {
   EXPECT_EQ(likeness_of({"1", "2"}, {"2", "1"}), Likeness::kSame);
   EXPECT_EQ(likeness_of({"1", "2"}, {"1", "2", "2"}), Likeness::kDifferent);
   EXPECT_EQ(likeness_of({"'a,0.3'"}, {"'a,0.30000000000000004'"}), Likeness::kRounded);
+  EXPECT_EQ(likeness_of({"(3, 1.05)"}, {"(3.0, 1.05)"}), Likeness::kSame);
   EXPECT_EQ(likeness_of({"0.0"}, {"-5.551115123125783e-17"}), Likeness::kRounded);
   EXPECT_EQ(likeness_of({"1000000.01"}, {"1000000.02"}), Likeness::kDifferent);
   EXPECT_EQ(likeness_of({"('a', 1.5)", "('b', 2.5)"}, {"('a', 2.5)", "('b', 1.5)"}),

@@ -48,9 +48,11 @@ void expect_all_fields_recorded(std::variant<Types...>* /*types*/) {
 }
 
 TEST(Schema, RecordsEveryField) {
-  using Others = std::variant<RunSpec, Input, Fingerprint, Budget, sim::Plan, sim::Branch,
-                              sim::Moment, Outcome, Blame, Observation, StageInfo, JobOptions,
-                              Record, Window, Pane, Place, SplitProgress, Exposure, Exploration>;
+  using Others =
+      std::variant<RunSpec, Input, Fingerprint, Budget, sim::Plan, sim::Branch, sim::Moment,
+                   Outcome, Blame, Observation, StageInfo, JobOptions, Record, Window, Pane, Place,
+                   SplitProgress, Exposure, Exploration, UserTransform, Results, JobResults,
+                   TransformResults, Contents, WindowContents, ElementSample, ElementSums>;
   expect_all_fields_recorded(static_cast<Event*>(nullptr));
   expect_all_fields_recorded(static_cast<sim::Decision*>(nullptr));
   expect_all_fields_recorded(static_cast<Others*>(nullptr));

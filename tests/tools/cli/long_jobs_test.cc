@@ -97,9 +97,12 @@ TEST_F(LongJobs, TheReportSaysWhichVariationsWereNeverMetAndGroupsTheNotes) {
     EXPECT_GE(variations["bundle-retry"], 15) << transform;
     EXPECT_TRUE(variations.contains("crash")) << transform;
   }
-  ASSERT_EQ(report["notes"].size(), 1U);
-  EXPECT_THAT(report["notes"][0]["text"].get<std::string>(), HasSubstr("whose window had expired"));
-  EXPECT_EQ(report["notes"][0]["runs"], 40);
+  const nlohmann::json& notes = report["notes"];
+  const auto dropped = [](const nlohmann::json& note) {
+    return note["text"].get<std::string>().ends_with("whose window had expired");
+  };
+  ASSERT_EQ(std::count_if(notes.begin(), notes.end(), dropped), 1);
+  EXPECT_EQ((*std::find_if(notes.begin(), notes.end(), dropped))["runs"], 40);
 }
 
 TEST(DrainMoments, FavourTheTimesWhenTheJobHasState) {

@@ -18,7 +18,7 @@ TEST_F(Why, LeadsFromTheSinkToTheTimerInOneScreen) {
   const Printed why = lowtide({"why", "run.ltr"});
   EXPECT_EQ(why.code, 3);
   EXPECT_THAT(why.out,
-              testing::ContainsRegex("FillGaps: endless-timer-loop.*Out: input.*waits for "
+              testing::ContainsRegex("FillGaps: endless-timer-loop.*Out .*yaml.*: input.*waits for "
                                      "FillGaps.*owner +timer .* of key 'meter'.*recent.*try"));
   EXPECT_LE(std::ranges::count(why.out, '\n'), 24);
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from apache_beam.coders import FloatCoder, RowCoder
+from apache_beam.coders import RowCoder
 
 from lowtide.runner.element_text import UncomparableError, text_of
 from lowtide.runner.program import Program
@@ -26,10 +26,8 @@ Tap = Callable[[Any], None]
 
 
 def _converts(coder: Any) -> bool:
-    """Whether a value may come out of it with another type, as 0 does of a coder of floats."""
-    return isinstance(coder, (FloatCoder, RowCoder)) or any(
-        map(_converts, coder._get_component_coders())
-    )
+    """Whether a value may come out of it with another type, as a dataclass may of a schema's."""
+    return isinstance(coder, RowCoder) or any(map(_converts, coder._get_component_coders()))
 
 
 class Taps:
