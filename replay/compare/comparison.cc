@@ -12,20 +12,20 @@
 namespace lowtide::replay {
 namespace {
 
+enum class Agreement : std::uint8_t {
+  kAgrees,
+  kReordered,  ///< Its elements list the same values in another order.
+  kDiffers,
+  kVaries,  ///< Rightly, as by rounding or chance. That matters only to an assertion that fails.
+  kExcused,
+};
+
 /// What is known of a collection in one window. Of several inputs, the greatest kind decides.
 struct Status {
-  enum class Kind : std::uint8_t {
-    kAgrees,
-    kReordered,  ///< Its elements list the same values in another order.
-    kDiffers,
-    kVaries,  ///< Rightly, as by rounding or chance. That matters only to an assertion that fails.
-    kExcused,
-  };
-  Kind kind = Kind::kAgrees;
+  Agreement kind = Agreement::kAgrees;
   std::size_t origin = 0;  ///< The transform in which the difference began.
   bool seen = false;       ///< Whether the values differ, and not only their timestamps.
 };
-using Kind = Status::Kind;
 
 Status worse(const Status& a, const Status& b) { return b.kind > a.kind ? b : a; }
 
@@ -131,21 +131,21 @@ class Comparer {
   Status judge(Likeness found, const Status& inputs) {
     constexpr const char* kNotCompared = "what follows from it is not compared";
     if (found == Likeness::kSame) return {};
-    if (inputs.kind == Kind::kExcused) return inputs;
+    if (inputs.kind == Agreement::kExcused) return inputs;
     const bool seen = found != Likeness::kOtherTimestamps;
-    const bool begins = inputs.kind == Kind::kAgrees ||
-                        (inputs.kind == Kind::kReordered && found == Likeness::kDifferent);
+    const bool begins = inputs.kind == Agreement::kAgrees ||
+                        (inputs.kind == Agreement::kReordered && found == Likeness::kDifferent);
     const std::size_t origin = begins ? at_ : inputs.origin;
     std::string why = excuse();
-    if (why.empty() && inputs.kind <= Kind::kReordered &&
+    if (why.empty() && inputs.kind <= Agreement::kReordered &&
         (found == Likeness::kReordered || (!seen && !begins))) {
-      return {Kind::kReordered, origin, seen};
+      return {Agreement::kReordered, origin, seen};
     }
     if (why.empty()) why = harmless_text(found);
-    if (!why.empty() && inputs.kind != Kind::kVaries) note(kNotCompared, why);
-    if (cut_short()) return {Kind::kExcused};
-    const bool rightly = inputs.kind == Kind::kVaries || !why.empty();
-    return {rightly ? Kind::kVaries : Kind::kDiffers, origin, seen};
+    if (!why.empty() && inputs.kind != Agreement::kVaries) note(kNotCompared, why);
+    if (cut_short()) return {Agreement::kExcused};
+    const bool rightly = inputs.kind == Agreement::kVaries || !why.empty();
+    return {rightly ? Agreement::kVaries : Agreement::kDiffers, origin, seen};
   }
 
   void compare_output(std::size_t output) {
@@ -157,7 +157,7 @@ class Comparer {
       const std::string& why = plain.left_out.empty() ? varied.left_out : plain.left_out;
       if (!why.empty()) note("its output is not compared with the plain run's", why);
       const bool passes_on = plain.complete && varied.complete && excuse().empty();
-      status.others = passes_on ? of_inputs(nullptr) : Status{Kind::kExcused};
+      status.others = passes_on ? of_inputs(nullptr) : Status{Agreement::kExcused};
       status.others.seen = false;
       if (passes_on) unseen_.insert(transform().outputs[output]);
       return;
@@ -166,18 +166,19 @@ class Comparer {
     status.varied_count = varied.count;
     if (plain.more_windows || varied.more_windows) {
       note("its output is compared in its earliest windows only", "it has too many");
-      status.others = {Kind::kExcused};
+      status.others = {Agreement::kExcused};
     }
     const Status any_input = of_inputs(nullptr);
     status.compared = plain.count == 0 && varied.count == 0;
     for (const auto& [window, found] : likeness_by_window(plain, varied)) {
       const Status each = judge(found, transform().keeps_windows ? of_inputs(&window) : any_input);
       status.windows[window] = each;
-      status.compared = status.compared || each.kind <= Kind::kDiffers;
+      status.compared = status.compared || each.kind <= Agreement::kDiffers;
     }
     const auto begins_here = [&](const Window& window) {
       const Status each = status.in(window);
-      return each.kind != Kind::kAgrees && each.kind != Kind::kExcused && each.origin == at_;
+      return each.kind != Agreement::kAgrees && each.kind != Agreement::kExcused &&
+             each.origin == at_;
     };
     for (const auto& [window, each] : status.windows) {
       if (!begins_here(window) || (!each.seen && beginnings_.contains(at_))) continue;
@@ -210,8 +211,8 @@ class Comparer {
   void reach(const Status& status, std::string_view what) {
     const bool asserted = transform().role == FlowTransform::Role::kAssertion;
     const bool guess =
-        (status.kind == Kind::kVaries || status.kind == Kind::kReordered) && asserted;
-    if ((status.kind != Kind::kDiffers && !guess) || !status.seen) return;
+        (status.kind == Agreement::kVaries || status.kind == Agreement::kReordered) && asserted;
+    if ((status.kind != Agreement::kDiffers && !guess) || !status.seen) return;
     const std::string reached =
         fmt::format("\nThe difference reaches {}'{}'.", what, transform().applied.name);
     report(status.origin, guess ? cause::kVariedByRunner : cause::kDependsOnRunner,
@@ -261,11 +262,11 @@ class Comparer {
 
     const Status inputs = of_inputs(nullptr);
     const bool ran_again = varied_.transforms[at_].ran_again;
-    if (inputs.kind == Kind::kDiffers) {
-      reach({Kind::kDiffers, inputs.origin, true}, "the files of ");
+    if (inputs.kind == Agreement::kDiffers) {
+      reach({Agreement::kDiffers, inputs.origin, true}, "the files of ");
       return true;
     }
-    if (inputs.kind != Kind::kAgrees) {
+    if (inputs.kind != Agreement::kAgrees) {
       if (!ran_again || !writes_more_than_it_reads(plain, varied)) return false;
       report(at_, cause::kSideEffectRepeated,
              fmt::format("a bundle ran again, and it wrote {} lines for {} elements; the plain run "

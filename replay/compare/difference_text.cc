@@ -50,8 +50,8 @@ std::string surplus_text(const char* label, const Contents& more, const Contents
 
 std::string difference_text(const Contents& plain, const Contents& varied,
                             const std::function<bool(const Window&)>& counts) {
-  const std::string text = surplus_text("missing:", plain, varied, counts) +
-                           surplus_text("extra:  ", varied, plain, counts);
+  std::string text = surplus_text("missing:", plain, varied, counts) +
+                     surplus_text("extra:  ", varied, plain, counts);
   if (!text.empty()) return text;
   return fmt::format("\nthe plain run has {} and this one {}; those that were kept agree",
                      format_count(plain.count, "element"), varied.count);

@@ -72,6 +72,13 @@ std::uint64_t hash_words(std::string_view text) {
   return hash_of("", sum);
 }
 
+/// The position of the quote that closes the one at `at`.
+std::size_t end_of_string(std::string_view text, std::size_t at) {
+  const char quote = text[at];
+  while (++at < text.size() && text[at] != quote) at += text[at] == '\\' ? 1 : 0;
+  return at;
+}
+
 /// The items of the outermost lists, each with the text before its list, such as a key. A batch
 /// that is cut in two gives the same sum.
 std::uint64_t sum_items(std::string_view text) {
@@ -80,14 +87,10 @@ std::uint64_t sum_items(std::string_view text) {
   std::size_t depth = 0;
   std::size_t start = 0;
   bool listed = false;
-  char quote = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (quote != 0) {
-      at += c == '\\' ? 1 : 0;
-      quote = c == quote ? '\0' : quote;
-    } else if (c == '\'' || c == '"') {
-      quote = c;
+    if (c == '\'' || c == '"') {
+      at = end_of_string(text, at);
     } else if (depth == 0) {
       if (c != '[') continue;
       context = hash_of(text.substr(start, at - start), context);
@@ -98,9 +101,10 @@ std::uint64_t sum_items(std::string_view text) {
       if (at > start) sum += hash_of(text.substr(start, at - start), context);
       start = std::min(at + (c == ',' ? 2 : 1), text.size());
       depth = c == ']' ? 0 : 1;
-    } else {
-      depth += std::string_view("[({").find(c) != text.npos ? 1 : 0;
-      depth -= depth > 1 && std::string_view("])}").find(c) != text.npos ? 1 : 0;
+    } else if (std::string_view("[({").find(c) != text.npos) {
+      ++depth;
+    } else if (depth > 1 && std::string_view("])}").find(c) != text.npos) {
+      --depth;
     }
   }
   // What follows the last list may be a result in itself, and so belongs to each element.

@@ -89,18 +89,21 @@ void QuietSpell::add(const RunState& state, const StageSet& needed, const Stamp&
   } else if (const auto* split = std::get_if<event::SplitQueued>(&event)) {
     if (needed[split->place.stage]) note(split->place, split->digest);
   } else if (const auto* failed = std::get_if<event::BundleFailed>(&event)) {
-    if (!needed[failed->place.stage]) return;
-    const std::optional<RunningBundle>& bundle = state.node(now.node).bundle;
-    if (bundle && is_runners_doing(*failed)) forget(*bundle);
-    if (failed->failure == event::Failure::kAborted) return;
-    note(failed->place, ChoiceSite(failed->message).hash);
-    failure_round_ = rounds_;
+    if (needed[failed->place.stage]) add_failure(*failed, state.node(now.node).bundle);
   } else if (const auto* moved = std::get_if<event::WatermarkMoved>(&event)) {
     if (needed[moved->stage]) watermark_round_ = rounds_;
   } else if (const auto* observed = std::get_if<event::CodeObserved>(&event)) {
     if (!needed[observed->place.stage]) return;
     (observed->activity == event::Activity::kReadClock ? clock_round_ : outside_round_) = rounds_;
   }
+}
+
+void QuietSpell::add_failure(const event::BundleFailed& failed,
+                             const std::optional<RunningBundle>& bundle) {
+  if (bundle && is_runners_doing(failed)) forget(*bundle);
+  if (failed.failure == event::Failure::kAborted) return;
+  note(failed.place, ChoiceSite(failed.message).hash);
+  failure_round_ = rounds_;
 }
 
 void QuietSpell::add(const Stamp& now, const sim::Fault& fault) {

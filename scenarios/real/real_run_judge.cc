@@ -31,7 +31,7 @@ replay::Outcome RealRunJudge::finish() {
   log_.end_job(judge_, std::move(ruling.value()));
   if (state().options().resumed)
     log_.note("it resumed an earlier run, so its invariants were not checked");
-  const replay::Outcome outcome = log_.outcome(now_);
+  replay::Outcome outcome = log_.outcome(now_);
   if (sink_ != nullptr) sink_->end(outcome);
   return outcome;
 }

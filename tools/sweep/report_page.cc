@@ -98,8 +98,8 @@ class ReportPage {
   }
 
   std::string timelines_html(const FailureGroup& group, const Tally& tally) {
-    const std::string links = link_timeline("Timeline", group.recording, tally) +
-                              link_timeline("Shrunk timeline", group.shrunk_recording, tally);
+    std::string links = link_timeline("Timeline", group.recording, tally) +
+                        link_timeline("Shrunk timeline", group.shrunk_recording, tally);
     if (!links.empty()) return links;
     return html_element("span", "faint", "no timeline: found no recording of a job");
   }

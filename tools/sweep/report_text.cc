@@ -48,8 +48,8 @@ std::string totals_text(const Report& report) {
     failures += tally.failures();
     warnings += tally.unblamed_warnings().size();
   }
-  const std::string totals = fmt::format("{} in {}", replay::format_count(failures, "failure"),
-                                         replay::format_count(runs, "run"));
+  std::string totals = fmt::format("{} in {}", replay::format_count(failures, "failure"),
+                                   replay::format_count(runs, "run"));
   if (warnings == 0) return totals;
   return fmt::format("{}, with {}; --strict fails on any", totals,
                      replay::format_count(warnings, "warning"));
