@@ -25,7 +25,7 @@ class ScriptedFrontend : public scenarios::Frontend {
   }
 
   replay::Outcome run(const replay::RunSpec& spec, replay::TraceSink* sink) override {
-    const replay::Outcome outcome = outcome_of(spec);
+    replay::Outcome outcome = outcome_of(spec);
     if (sink == nullptr) return outcome;
     sink->begin(spec);
     sink->event({}, event::JobPlanned{stages(), {}});

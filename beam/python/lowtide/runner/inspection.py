@@ -16,6 +16,9 @@ from lowtide.runner.taps import Tap, Taps
 if TYPE_CHECKING:
     from lowtide._native import Bundle, Job, Sighting, Simulation
 
+#: A watch costs every element a few calls, so only some runs watch large collections for mutation.
+_THOROUGH_ONE_IN = 8
+
 
 def _numpy_draws() -> object:
     """Changes with each draw from numpy's global generator, which no hook can see."""
@@ -33,6 +36,8 @@ class Inspection:
         self._warnings = simulation.warnings
         self.taps = Taps(program, job, simulation)
         self.mutations = Mutations(self._warnings) if simulation.inspects_elements else None
+        is_thorough = run_context.seed % _THOROUGH_ONE_IN == 0
+        self.guarded = self.taps.collections.keys() if is_thorough else self.taps.small
         run_context.varying = {} if simulation.inspects_elements else None
         self._numpy_draws = self.mutations and _numpy_draws()
 
@@ -63,6 +68,7 @@ class InstanceInspection:
     def __init__(self, inspection: Inspection, factory: Any) -> None:
         self._taps = inspection.taps
         self._mutations = inspection.mutations
+        self._guarded = inspection.guarded
         self._factory = factory
         self._seen: list[Sighting] = []
         self._watches: defaultdict[int, list[Watch]] = defaultdict(list)
@@ -70,13 +76,13 @@ class InstanceInspection:
     def consumers_of_output(self, step: Step, collection: str, consumers: list[Any]) -> list[Any]:
         before = self._taps.of(collection, self._seen)
         after: list[Tap] = []
-        if self._mutations and step.is_operation and collection in self._taps.collections:
+        if self._mutations and step.is_operation and collection in self._guarded:
             self._watches[step.id].append(watch := self._mutations.watch(step.label, "emitted"))
             before, after = [watch.check, *before], [watch.hold]
         return self._around(before, consumers, after)
 
     def as_consumer(self, step: Step, operation: Any) -> list[Any]:
-        if not self._mutations or step.inputs[0] not in self._taps.collections:
+        if not self._mutations or step.inputs[0] not in self._guarded:
             return [operation]
         self._watches[step.id].append(watch := self._mutations.watch(step.label, "received"))
         return self._around([watch.hold], [operation], [watch.check])

@@ -44,6 +44,8 @@ class Taps:
             for name, (number, is_result, _) in self.collections.items()
             if simulation.inspects_elements and self._results.wants(number)
         }
+        #: Those that the plain run could compare, and so are small.
+        self.small = frozenset(self._allowed)
         self._names = {number: name for name, (number, _, _) in self.collections.items()}
 
     def of(self, collection: str, seen: list[Sighting]) -> list[Tap]:
