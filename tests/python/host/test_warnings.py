@@ -41,6 +41,15 @@ BUGS = {
         last | "Send" >> beam.Map(lambda value: None)
         """,
     ),
+    "numbers_by_combining_state": (
+        "depends-on-runner",
+        """
+        def number(n, count):
+            count.add(1)
+            yield f"{n} is number{count.read()}"
+        pairs | "Bug" >> stateful(userstate.CombiningValueStateSpec("count", sum), number)  # here
+        """,
+    ),
     "appends": (
         "side-effect-repeated",
         'numbers | "Bug" >> beam.Map(lambda n: append("paid", n))  # here',

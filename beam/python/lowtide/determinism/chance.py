@@ -11,6 +11,7 @@ import _random
 import hashlib
 import os
 import random
+import sys
 import uuid
 from collections.abc import Callable
 from typing import Any
@@ -85,8 +86,10 @@ def _patch_global_generator(method: Callable[..., Any]) -> None:
     real = unpatched(method)
 
     def call(generator: _random.Random, *arguments: object) -> Any:
-        note_variety(_DRAWS)
-        note_outside_use()
+        # The SDK draws when to compact state, which the user's code cannot notice.
+        if not module_of(sys._getframe(1)).startswith("apache_beam.runners."):
+            note_variety(_DRAWS)
+            note_outside_use()
         if generator is _GLOBAL and (actor := run_context.actor()):
             generator = _generator(actor, "random")
         return real(generator, *arguments)
