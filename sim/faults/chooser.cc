@@ -4,11 +4,20 @@
 #include "lowtide/sim/random.h"
 
 namespace lowtide::sim {
+namespace {
+
+// A variation such as a new instance costs many times a bundle, and a loop may take 100,000 rounds
+// to be judged. So a site that has been asked this often varies at most one answer in so many.
+constexpr std::uint64_t kManyChances = 2'048;
+constexpr std::uint64_t kThinnedOneIn = 64;
+
+}  // namespace
 
 Chooser::Chooser(const Plan& plan, Progress& progress)
     : progress_(progress),
       seed_(plan.seed),
       drawing_(plan.draw_choices),
+      thins_(plan.revision > 1),
       covering_(plan.revision > 1 && is_covering_seed(plan.seed)) {
   for (const Choice& choice : plan.choices) {
     scripted_[{{key_of(choice.site), choice.entity}, choice.occurrence}] = choice.value;
@@ -50,8 +59,9 @@ std::uint32_t Chooser::draw(SiteAndEntity where, const Factor& factor, std::uint
   if (covering_ && occurrence == 0)
     return 1 + static_cast<std::uint32_t>(factor.turn % (options - 1));
   Random random(seed_, where.first, where.second, occurrence);
-  if (!random.one_in(occurrence < Factor::kEarly ? factor.early_one_in : factor.late_one_in))
-    return 0;
+  std::uint64_t one_in = occurrence < Factor::kEarly ? factor.early_one_in : factor.late_one_in;
+  if (thins_ && occurrence >= kManyChances) one_in = std::max(one_in, kThinnedOneIn);
+  if (!random.one_in(one_in)) return 0;
   return 1 + static_cast<std::uint32_t>(random.below(options - 1));
 }
 

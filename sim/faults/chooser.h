@@ -32,6 +32,7 @@ class Chooser {
   Progress& progress_;
   std::uint64_t seed_;
   bool drawing_;
+  bool thins_;
   bool covering_;
   std::vector<OfferedChoice> offered_;
   absl::flat_hash_map<SiteAndEntity, Tally> tallies_;
