@@ -17,6 +17,10 @@ namespace {
 
 /// Few enough that a sweep of a Beam program ends soon. `lowtide shrink` goes further.
 constexpr std::uint64_t kShrinkRuns = 150;
+/// A program takes about a minute to spend its budget, and would take another to be recorded.
+constexpr sim::Step kLongRunSteps = 1'000'000;
+constexpr std::string_view kNotRecorded =
+    "it was not recorded, as it is long and has no verdict; add --record to its command";
 
 /// A file that a forked process writes, and that takes its name only once that process is done.
 struct Artifact {
@@ -73,6 +77,12 @@ void FailureArtifacts::record(std::vector<FailureGroup>& groups, std::uint32_t j
   std::deque<Retake> retakes;
   for (FailureGroup& group : groups) {
     if (!group.recording.empty()) continue;
+    if (subject.base.input.hosted && group.code == ExitCode::kInconclusive &&
+        group.outcome.steps > kLongRunSteps) {
+      std::vector<std::string>& notes = group.outcome.notes;
+      if (std::ranges::count(notes, kNotRecorded) == 0) notes.emplace_back(kNotRecorded);
+      continue;
+    }
     retakes.emplace_back(group, fmt::format("{}-{}", stem, group.outcome.seed), inputs);
   }
   const auto work = [&](std::uint64_t index) {
