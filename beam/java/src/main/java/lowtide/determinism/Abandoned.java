@@ -1,0 +1,10 @@
+package lowtide.determinism;
+
+/** Unwinds code whose worker has crashed, or whose run has ended. */
+public final class Abandoned extends Error {
+  private static final long serialVersionUID = 1L;
+
+  public Abandoned() {
+    super("the worker has crashed or has lost this bundle", null, false, false);
+  }
+}
