@@ -11,6 +11,8 @@ export CCACHE_BASEDIR=$root CMAKE_CXX_COMPILER_LAUNCHER=ccache CXX=${CXX:-g++}
 
 heading() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS" >&2; }
 
+packages_of() { sed -n "s/^$1://p" "$root/scripts/packages.txt"; }
+
 # Installs the packages of the given groups in scripts/packages.txt.
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
@@ -20,7 +22,7 @@ install_packages() {
   fi
   local group package missing=() as_root=()
   for group; do
-    for package in $(sed -n "s/^$group://p" "$root/scripts/packages.txt"); do
+    for package in $(packages_of "$group"); do
       [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
         missing+=("$package")
     done
