@@ -12,12 +12,10 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-import nanobind
-
 NOTICE = """\
 This wheel holds code of the projects below. Each has its licence in this folder.
-The shared libraries in lowtide.libs are Debian's or Ubuntu's builds, changed only in their names and
-search paths, and you may replace them. `apt-get source NAME=VERSION` gives the source of each.
+The shared libraries in lowtide.libs are Debian's or Ubuntu's builds, changed only in their names
+and search paths. You may replace them. `apt-get source NAME=VERSION` gives the source of each.
 
 """
 COMMON_LICENCES = Path("/usr/share/common-licenses")
@@ -45,10 +43,9 @@ def add_debian_licence(package: str, folder: Path) -> str:
 
 def add_nanobind_licence(folder: Path) -> str:
     distribution = metadata.distribution("nanobind")
-    [licence] = (file for file in distribution.files or [] if file.name == "LICENSE")
-    hash_map = Path(nanobind.__file__).parent / "ext/robin_map/include/tsl/robin_map.h"
-    its_licence = hash_map.read_text(encoding="utf-8").partition("#ifndef")[0]
-    text = f"{licence.read_text()}\nnanobind includes tsl::robin_map:\n\n{its_licence}"
+    files = {file.name: file for file in distribution.files or []}
+    of_hash_map = files["robin_map.h"].read_text().partition("#ifndef")[0]
+    text = f"{files['LICENSE'].read_text()}\nnanobind includes tsl::robin_map:\n\n{of_hash_map}"
     (folder / "nanobind.txt").write_text(text, encoding="utf-8")
     return f"nanobind {distribution.version}"
 
