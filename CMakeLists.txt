@@ -28,6 +28,7 @@ add_subdirectory(sim)
 add_subdirectory(replay)
 add_subdirectory(scenarios)
 add_subdirectory(beam/model)
+add_subdirectory(beam/host)
 add_subdirectory(tools)
 
 # The one target that other projects link.

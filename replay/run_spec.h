@@ -33,6 +33,7 @@ struct Input {
   /// Whether connectors go to stand-ins, and the program may reach only loopback and these hosts.
   bool offline = false;
   std::vector<std::string> allowed_hosts{};
+  std::string classpath{};  ///< Of a Java program, as the user gave it.
 };
 
 /// A production runner to behave as, where runners differ.
@@ -72,6 +73,7 @@ struct RunSpec {
   /// took the plan's seed.
   std::uint64_t data_seed = 0;
   bool keeps_sink_rows = false;  ///< Whether to fill in Sink::rows.
+  std::string defect{};          ///< An engine bug to plant, in place of any that the input names.
 
   /// Whether the run looks at every element, to compare them and to see if they are mutated.
   bool inspects_elements() const { return strict || keeps_results || !baseline.empty(); }

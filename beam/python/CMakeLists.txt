@@ -3,13 +3,11 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 find_package(fmt REQUIRED)
-find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 lowtide_warnings(_native)
-target_link_libraries(_native PRIVATE lowtide::beam lowtide::tools fmt::fmt ${XXHASH_LIBRARY}
-                      ${SECCOMP_LIBRARY})
+target_link_libraries(_native PRIVATE lowtide::beam_host lowtide::tools fmt::fmt)
 
 install(TARGETS _native LIBRARY DESTINATION lowtide COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/scenarios/catalogue" DESTINATION lowtide COMPONENT python EXCLUDE_FROM_ALL)

@@ -32,7 +32,7 @@ void serialize(auto& archive, services::Feed& x) {
 void serialize(auto& archive, Input& x) {
   archive.section(x.kind, x.path, x.directory, x.text, x.arguments, x.files, x.recording,
                   Added{x.hosted}, Added{x.feeds}, Added{x.feed_start_us}, Added{x.offline},
-                  Added{x.allowed_hosts});
+                  Added{x.allowed_hosts}, Added{x.classpath});
 }
 void serialize(auto& archive, Budget& x) { archive.section(x.steps, x.time_us); }
 void serialize(auto& archive, sim::Fault& x) {
@@ -51,7 +51,7 @@ void serialize(auto& archive, RunSpec& x) {
   archive.section(x.input, x.plan, x.drain, x.cancel, x.until, x.workers, x.mode, x.end_timers,
                   x.retries, x.budget, x.stop_step, IfSet{x.precombine}, Added{x.like},
                   Added{x.true_clock}, Added{x.strict}, Added{x.baseline}, Added{x.keeps_results},
-                  Added{x.data_seed}, Added{x.keeps_sink_rows});
+                  Added{x.data_seed}, Added{x.keeps_sink_rows}, Added{x.defect});
 }
 void serialize(auto& archive, Blame& x) {
   archive.section(x.transform, x.cause, x.detail, x.file, x.line, x.advice, x.suspect);

@@ -13,7 +13,7 @@ struct NamedDefect {
   defects::Defect (*make)();
 };
 
-constexpr std::array<NamedDefect, 10> kDefects = {{
+constexpr std::array<NamedDefect, 11> kDefects = {{
     {"leaked-hold", defects::leaked_hold},
     {"missed-wakeup", defects::missed_wakeup},
     {"inactive-input-pins-watermark", defects::inactive_input_pins_watermark},
@@ -24,6 +24,7 @@ constexpr std::array<NamedDefect, 10> kDefects = {{
     {"stop-handshake-stuck", defects::stop_handshake_stuck},
     {"drain-not-delivered", defects::drain_not_delivered},
     {"end-of-time-overflow", defects::end_of_time_overflow},
+    {"finished-source-holds-watermark", defects::finished_source_holds_watermark},
 }};
 
 thread_local StrikeWatch* strike_watch = nullptr;

@@ -4,7 +4,8 @@
 // them, and none leaves a mark in the trace but its effects.
 #pragma once
 
-#include "lowtide/scenarios/driver/simulation.h"
+#include "lowtide/scenarios/defects/node_wrapper.h"
+#include "lowtide/sim/world.h"
 
 namespace lowtide::scenarios {
 

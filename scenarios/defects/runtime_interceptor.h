@@ -66,6 +66,7 @@ Defect on_every_node() {
 }
 
 Defect leaked_hold();
+Defect finished_source_holds_watermark();
 Defect missed_wakeup();
 Defect inactive_input_pins_watermark();
 Defect premature_watermark();

@@ -46,6 +46,37 @@ class LeakedHold final : public RuntimeInterceptor {
   std::map<Place, Timestamp> leaked_;
 };
 
+/// A split that has read to its end is removed, and its hold on the output stays.
+class FinishedSourceHold final : public RuntimeInterceptor {
+ public:
+  using RuntimeInterceptor::RuntimeInterceptor;
+
+  void send(NodeId to, MessagePtr message) override {
+    rewrite<cluster::Report>(message, [this](cluster::Report& report) {
+      change_places(report, [this](cluster::PlaceReport& place) {
+        if (const auto kept = kept_.find(place.place); kept != kept_.end()) {
+          place.output_hold = std::min(place.output_hold, kept->second);
+        }
+      });
+    });
+    RuntimeInterceptor::send(to, std::move(message));
+  }
+
+ private:
+  void overhear(const Event& event) override {
+    if (const auto* queued = std::get_if<event::SplitQueued>(&event)) {
+      splits_[queued->work] = {queued->place, queued->hold};
+    } else if (const auto* ended = std::get_if<event::SplitEnded>(&event)) {
+      const auto split = splits_.extract(ended->work);
+      if (split && ended->end == event::SplitEnd::kFinished && kept_.insert(split.mapped()).second)
+        strike();
+    }
+  }
+
+  std::map<WorkId, std::pair<Place, Timestamp>> splits_;
+  std::map<Place, Timestamp> kept_;
+};
+
 /// News of a watermark that comes while a bundle commits is acknowledged, and not acted on.
 class MissedWakeup final : public RuntimeInterceptor {
  public:
@@ -183,6 +214,7 @@ class EndOfTimeOverflow final : public RuntimeInterceptor {
 }  // namespace
 
 Defect leaked_hold() { return on_every_node<LeakedHold>(); }
+Defect finished_source_holds_watermark() { return on_every_node<FinishedSourceHold>(); }
 Defect missed_wakeup() { return on_every_node<MissedWakeup>(); }
 Defect inactive_input_pins_watermark() { return on_every_node<InactiveInput>(); }
 Defect end_of_time_overflow() { return on_every_node<EndOfTimeOverflow>(); }

@@ -31,6 +31,18 @@ class Frontend {
   virtual bool debug_failures() { return false; }
   /// The value of Input::hosted.
   virtual bool hosts_programs() const { return false; }
+
+  /// As `load`, for an input that may need a class path, and may stand for several, as a class
+  /// does for its tests. It returns at least one.
+  virtual std::vector<replay::RunSpec> load_all(const std::string& path,
+                                                const std::vector<std::string>& arguments,
+                                                const std::string& /*classpath*/) {
+    return {load(path, arguments)};
+  }
+  /// Where runs share a process, has this process's next run start a new one.
+  virtual void isolate_next_run() {}
+  /// Makes later runs wait for a Java debugger at this port of loopback. False if it is no Java.
+  virtual bool await_debugger(std::uint16_t /*port*/) { return false; }
 };
 
 }  // namespace lowtide::scenarios

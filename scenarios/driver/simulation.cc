@@ -8,6 +8,7 @@
 #include "lowtide/engine/cluster/job.h"
 #include "lowtide/replay/verdict/outcome_log.h"
 #include "lowtide/replay/warnings/warning_log.h"
+#include "lowtide/scenarios/defects/defects.h"
 #include "lowtide/scenarios/driver/caller_waits.h"
 #include "lowtide/scenarios/driver/exposure_log.h"
 #include "lowtide/scenarios/driver/fault_bursts.h"
@@ -311,6 +312,8 @@ void Simulation::add_checker(Checker checker) { parts_->checkers.push_back(std::
 void Simulation::start(Graph graph, JobOptions options, const NodeWrapper& wrapper,
                        bool fixed_end_timers) {
   Parts& parts = *parts_;
+  const std::string& defect = parts.spec.defect;
+  const NodeWrapper planted = defect.empty() ? wrapper : plant_defect(defect, parts.world);
   parts.retire_job();
   parts.result.reset();
   options = parts.override_options(graph, std::move(options), fixed_end_timers);
@@ -334,8 +337,8 @@ void Simulation::start(Graph graph, JobOptions options, const NodeWrapper& wrapp
     if (runtime.self() != kCoordinator) throw NodeHalted{};  // So that a wrapper is unwound too.
   };
   for (NodeId node = 0; node < job.node_count(); ++node) {
-    parts.world.add_node([&parts, &job, main, wrapper](Runtime& runtime) {
-      wrapper ? wrapper(runtime, parts, main) : job.run_node(runtime, parts);
+    parts.world.add_node([&parts, &job, main, planted](Runtime& runtime) {
+      planted ? planted(runtime, parts, main) : job.run_node(runtime, parts);
     });
   }
 }

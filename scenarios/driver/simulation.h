@@ -5,6 +5,7 @@
 
 #include "lowtide/engine/model/graph.h"
 #include "lowtide/replay/trace.h"
+#include "lowtide/scenarios/defects/node_wrapper.h"
 #include "lowtide/sim/world.h"
 
 namespace lowtide::replay {
@@ -19,11 +20,6 @@ namespace lowtide::scenarios {
 
 /// Every job gets them, so that a run is the same whether or not its plan could draw a rescale.
 inline constexpr std::uint32_t kSpareWorkers = 2;
-
-/// Stands between a node and the simulator: gets the node's true runtime, event sink and main
-/// function, and calls the last with whatever it likes.
-using NodeWrapper = std::function<void(Runtime&, EventSink&,
-                                       const std::function<void(Runtime&, EventSink&)>& main)>;
 
 /// An invariant of one's own. It sees each event, the last of a job being the JobChanged that ends
 /// it, and returns whom to blame if the event breaks the invariant. It must not block.
@@ -59,6 +55,7 @@ class Simulation {
   /// Starts a job, with the spec's overrides applied to `options`. Throws InputError.
   /// A run that draws choices varies `options.end_timers` if it is left at its default, unless the
   /// spec sets it or `fixed_end_timers` says that the input asked for that default.
+  /// A defect that the spec names takes the place of `wrapper`.
   /// A job that reads a stand-in's topic is drained once it has settled, unless the spec says when.
   void start(Graph graph, JobOptions options, const NodeWrapper& wrapper = {},
              bool fixed_end_timers = false);

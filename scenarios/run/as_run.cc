@@ -37,6 +37,7 @@ Scenario as_run_by(const replay::RunSpec& spec, Scenario scenario) {
   scenario.cancel = spec.cancel;
   scenario.until = spec.until;
   scenario.budget = spec.budget;
+  if (!spec.defect.empty()) scenario.defect = spec.defect;
   for (Transform& transform : scenario.pipeline) {
     if (auto* sink = std::get_if<kind::Sink>(&transform.kind)) sink->path.clear();
   }

@@ -32,7 +32,8 @@ scenarios::Frontend& Frontends::for_path(const std::string& path) const {
   if (error) throw InputError(fmt::format("{}: {}", path, error.message()));
   if (is_directory(status)) throw InputError(fmt::format("{}: it is a directory", path));
   if (path.ends_with(".py")) ask_for_python(path);
-  throw InputError(fmt::format("{}: expected a scenario (.yaml) or a Beam program (.py)", path));
+  throw InputError(fmt::format(
+      "{}: expected a scenario (.yaml) or a Beam program (.py, .jar or a Java class)", path));
 }
 
 scenarios::Frontend& Frontends::for_input(const replay::Input& input) const {

@@ -55,7 +55,8 @@ void declare_inputs(Syntax& syntax, std::vector<std::string>& paths, bool many) 
   };
   syntax
       .option("INPUT", "",
-              "A scenario (.yaml), or a Beam program (.py, .yaml) whose own arguments follow --",
+              "A scenario (.yaml), or a Beam program (.py, .yaml, .jar, CLASS, CLASS#METHOD) whose "
+              "own arguments follow --",
               take_file)
       .repeated = many;
   syntax.option("-m,--module", "MODULE", "A Beam program, as `python -m` names it", take_module)

@@ -1,6 +1,7 @@
 // From words to options to a RunSpec, and from options back to words.
 #include "lowtide/tools/cli/run_options.h"
 
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <cerrno>
@@ -10,6 +11,7 @@
 #include "lowtide/replay/state/fault_names.h"
 #include "lowtide/replay/text/describe.h"
 #include "lowtide/replay/text/values.h"
+#include "lowtide/scenarios/defects/defects.h"
 #include "lowtide/scenarios/feeds/feed_file.h"
 #include "lowtide/scenarios/yaml/duration.h"
 #include "lowtide/sim/faults/covering.h"
@@ -67,6 +69,12 @@ sim::Scheduling scheduler_of_seed(std::uint64_t seed) {
   return eighth <= 3 ? sim::Scheduling::kPct : sim::Scheduling::kUniform;
 }
 
+std::string known_defect(const std::string& name) {
+  const std::vector<std::string> names = scenarios::defect_names();
+  if (std::ranges::count(names, name) != 0) return name;
+  throw InputError(fmt::format("'{}' is none of {}", name, fmt::join(names, ", ")));
+}
+
 }  // namespace
 
 std::uint64_t keyed_draw(std::uint64_t seed, std::string_view purpose) {
@@ -97,19 +105,25 @@ void RunOptions::declare_shared(Syntax& syntax) {
   syntax.flag("--offline", offline,
               "Send connectors to stand-ins, and reach only loopback; --feed and --sinks imply it");
   syntax.texts("--allow-host", "HOST", allowed_hosts, "Let an offline program reach this host");
+  syntax.text("--classpath", "CP", classpath,
+              "A Java program's class path, or @FILE for a file that holds it");
+  syntax.option("--defect", "NAME", "Plant a bug in the engine, to practise on",
+                [this](const std::string& name) { defect = known_defect(name); });
 }
 
-replay::RunSpec RunOptions::with_outside(replay::RunSpec spec) const {
+std::vector<replay::RunSpec> RunOptions::load(scenarios::Frontend& frontend,
+                                              const std::string& path,
+                                              const std::vector<std::string>& arguments) const {
+  std::vector<replay::RunSpec> specs = frontend.load_all(path, arguments, classpath);
   std::vector<scenarios::FeedSource> sources;
   for (const std::string& word : feeds) sources.push_back(scenarios::FeedSource::parse(word));
-  scenarios::set_feeds(spec, sources);
-  spec.input.offline = offline || !feeds.empty() || !sinks.empty();
-  spec.input.allowed_hosts = allowed_hosts;
-  return spec;
-}
-
-void RunOptions::check_for(const replay::Input& input) const {
-  if (like && !input.hosted) throw InputError(input.path + ": --like is for Beam programs");
+  for (replay::RunSpec& spec : specs) {
+    scenarios::set_feeds(spec, sources);
+    spec.input.offline = offline || !feeds.empty() || !sinks.empty();
+    spec.input.allowed_hosts = allowed_hosts;
+    if (like && !spec.input.hosted) throw InputError(path + ": --like is for Beam programs");
+  }
+  return specs;
 }
 
 replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
@@ -138,6 +152,7 @@ replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
   if (end_timers) spec.end_timers = end_timers;
   if (retries) spec.retries = retries;
   if (like) spec.like = like;
+  if (!defect.empty()) spec.defect = defect;
   spec.true_clock = spec.true_clock || true_clock;
   spec.strict = spec.strict || strict;
   spec.data_seed = data_seed.value_or(spec.data_seed);
@@ -159,6 +174,7 @@ std::vector<std::string> RunOptions::words() const {
   add_enum_words(words, "--end-timers", end_timers);
   add_enum_words(words, "--retries", retries);
   add_enum_words(words, "--like", like);
+  if (!defect.empty()) words.insert(words.end(), {"--defect", defect});
   if (true_clock) words.emplace_back("--true-clock");
   if (strict) words.emplace_back("--strict");
   if (data_seed) words.insert(words.end(), {"--data-seed", std::to_string(*data_seed)});
@@ -189,6 +205,7 @@ std::vector<std::string> command_words(const std::string& command, const replay:
   std::vector<std::string> words = input_words(input.path);
   words.insert(words.begin(), {program_for(input), command});
   words.insert(words.end(), options.begin(), options.end());
+  if (!input.classpath.empty()) words.insert(words.end(), {"--classpath", input.classpath});
   if (!input.arguments.empty()) words.emplace_back("--");
   words.insert(words.end(), input.arguments.begin(), input.arguments.end());
   return words;

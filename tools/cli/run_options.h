@@ -2,7 +2,7 @@
 // prints for a failure repeats that failure by construction.
 #pragma once
 
-#include "lowtide/replay/run_spec.h"
+#include "lowtide/scenarios/driver/frontend.h"
 #include "lowtide/tools/cli/syntax.h"
 
 namespace lowtide::tools {
@@ -29,15 +29,16 @@ struct RunOptions {
   std::string sinks{};               ///< A folder.
   bool offline = false;
   std::vector<std::string> allowed_hosts{};
+  std::string defect{};
+  std::string classpath{};  ///< It becomes a part of the input, and so is not among the `words`.
 
   /// All but --seed and --faults, which a sweep sets by itself.
   void declare_shared(Syntax& syntax);
 
-  /// Throws InputError if an option means nothing for this input.
-  void check_for(const replay::Input& input) const;
-  /// Reads the feeds, and gives the input those and the other options for outside systems. Call it
-  /// once, before `applied_to`. Throws InputError.
-  replay::RunSpec with_outside(replay::RunSpec spec) const;
+  /// Loads all that the path stands for, with the feeds and the other options for outside systems.
+  /// Throws InputError, also if an option means nothing for this input.
+  std::vector<replay::RunSpec> load(scenarios::Frontend& frontend, const std::string& path,
+                                    const std::vector<std::string>& arguments) const;
   replay::RunSpec applied_to(replay::RunSpec spec) const;
   /// The words that parse to these options.
   std::vector<std::string> words() const;

@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t kLinesBeforeAStop = 20;
 constexpr std::uint32_t kUsualTries = 20;
+constexpr std::uint32_t kLastPort = 65535;
 
 class ReplayCommand : public Subcommand {
  public:
@@ -36,6 +37,8 @@ class ReplayCommand : public Subcommand {
     syntax.number("--stop-at", stop_step_, "Stop once this step has run");
     syntax.flag("--gdb", gdb_, "Break into gdb at the step of --stop-at");
     syntax.flag("--pdb", pdb_, "Break into pdb where a Beam program fails");
+    syntax.number("--jdwp", jdwp_port_,
+                  "Wait for a Java debugger to attach at this port of loopback", 1, kLastPort);
     syntax.flag("--tolerant", tolerant_,
                 "Apply the recorded faults and decisions to the input as it is now");
     syntax.text("--input", "FILE", input_, "With --tolerant: the input to use instead");
@@ -47,7 +50,7 @@ class ReplayCommand : public Subcommand {
     check_options(console);
     if (tolerant_) return replay_tolerantly(console, frontends);
     RecordedRun run(path_, console, frontends);
-    if (pdb_) debug_failures(run.frontend());
+    set_up_debugger(run.frontend());
     if (gdb_) return replay_in_gdb(console, run);
     if (!listing() && !stop_step_) return report(console, run, run.replay());
     return replay_and_list(console, run);
@@ -71,8 +74,13 @@ class ReplayCommand : public Subcommand {
     }
   }
 
-  static void debug_failures(scenarios::Frontend& frontend) {
-    if (!frontend.debug_failures()) throw InputError("--pdb needs a recording of a Beam program");
+  void set_up_debugger(scenarios::Frontend& frontend) const {
+    if (pdb_ && !frontend.debug_failures()) {
+      throw InputError("--pdb needs a recording of a Beam program in Python");
+    }
+    if (jdwp_port_ && !frontend.await_debugger(static_cast<std::uint16_t>(*jdwp_port_))) {
+      throw InputError("--jdwp needs a recording of a Beam program in Java");
+    }
   }
 
   ExitCode replay_in_gdb(Console& console, RecordedRun& run) const {
@@ -134,7 +142,8 @@ class ReplayCommand : public Subcommand {
     if (input_.empty() && !std::filesystem::exists(file, error)) {
       std::filesystem::current_path(old.directory, error);
     }
-    return frontend.load(input_.empty() ? old.path : input_, old.arguments).input;
+    const std::string& path = input_.empty() ? old.path : input_;
+    return frontend.load_all(path, old.arguments, old.classpath).at(0).input;
   }
 
   /// `git bisect run` takes any code up to 124 for a bad commit, so only a failure may give one.
@@ -143,12 +152,13 @@ class ReplayCommand : public Subcommand {
     scenarios::Frontend& frontend = frontends.for_input(recording.spec().input);
     const replay::Input input = load_current_input(frontend, recording.spec().input);
     announce_program(console, input);
-    if (pdb_) debug_failures(frontend);
+    set_up_debugger(frontend);
     const replay::Retried retried = replay::replay_tolerantly(
         recording, input, frontends.runner(input), tries_.value_or(kUsualTries));
     const std::optional<replay::Outcome>& was = recording.outcome();
     console.print(outcome_text(retried.outcome, verbose_)
-                      .field("input", input.kind == "program" || !module_of(input.path).empty()
+                      .field("input", input.kind == "program" || !input.classpath.empty() ||
+                                              !module_of(input.path).empty()
                                           ? input.path
                                           : std::filesystem::absolute(input.path).string())
                       .field("recorded", was ? replay::name_of(was->verdict) : "no verdict")
@@ -179,6 +189,7 @@ class ReplayCommand : public Subcommand {
   std::optional<sim::Step> stop_step_;
   bool gdb_ = false;
   bool pdb_ = false;
+  std::optional<std::uint32_t> jdwp_port_;
   bool verbose_ = false;
   bool tolerant_ = false;
   std::string input_;

@@ -1,4 +1,6 @@
 // `lowtide run`: one run of one input.
+#include <fmt/core.h>
+
 #include "lowtide/replay/format/writer.h"
 #include "lowtide/tools/cli/escape.h"
 #include "lowtide/tools/cli/files.h"
@@ -19,6 +21,7 @@ class RunCommand : public Subcommand {
     return {"run",
             "Run a scenario or a Beam program once",
             {"lowtide run wordcount.yaml --seed 7 --faults",
+             "lowtide run com.shop.Totals --classpath 'target/classes:lib/*'",
              "lowtide run -m shop.totals -- --input orders.csv",
              "lowtide run job.py --drain-at 10m --record job.ltr -- --output {run_dir}/counts"}};
   }
@@ -37,29 +40,62 @@ class RunCommand : public Subcommand {
   ExitCode execute(Console& console, const Frontends& frontends) override {
     const std::string& path = only_input(paths_);
     const bool real = real_.wanted(options_, path);
-    replay::RunSpec spec =
-        options_.applied_to(options_.with_outside(frontends.for_path(path).load(path, arguments_)));
-    options_.check_for(spec.input);
-    if (real) return run_for_real(console, spec);
+    std::vector<replay::RunSpec> specs = options_.load(frontends.for_path(path), path, arguments_);
+    for (replay::RunSpec& spec : specs) spec = options_.applied_to(std::move(spec));
+    if (real) return run_for_real(console, specs.front());
+    if (specs.size() > 1) return run_each(console, frontends, specs);
+    const replay::Outcome outcome = run(frontends, specs.front(), recording_);
+    console.result(report(console, specs.front(), outcome));
+    return exit_code(outcome.verdict);
+  }
+
+ private:
+  replay::Outcome run(const Frontends& frontends, replay::RunSpec spec,
+                      const std::string& recording) const {
     if (options_.strict && options_.faults) {
-      const Subject subject{&frontends.for_path(path), spec, options_};
+      const Subject subject{&frontends.for_input(spec.input), spec, options_};
       subject.frontend->prepare(spec.input);
       spec.baseline = baseline_of(subject, [] { return true; }).results;
     }
     spec.keeps_sink_rows = !options_.sinks.empty();
     if (spec.keeps_sink_rows) make_folder(options_.sinks);
     std::optional<replay::RecordingWriter> writer;
-    if (!recording_.empty()) {
-      check_output(recording_, files_of(spec.input));
-      writer.emplace(recording_);
+    if (!recording.empty()) {
+      check_output(recording, files_of(spec.input));
+      writer.emplace(recording);
     }
-    const replay::Outcome outcome = frontends.runner(spec.input)(spec, writer ? &*writer : nullptr);
+    replay::Outcome outcome = frontends.runner(spec.input)(spec, writer ? &*writer : nullptr);
     if (spec.keeps_sink_rows) write_sinks(outcome.sinks, options_.sinks, files_of(spec.input));
-    report(console, spec, outcome);
+    return outcome;
+  }
+
+  /// For the tests of a class. The report and the recording are of the first that is not ok, or
+  /// else of the last.
+  ExitCode run_each(Console& console, const Frontends& frontends,
+                    const std::vector<replay::RunSpec>& specs) {
+    if (!options_.sinks.empty())
+      throw InputError("--sinks takes the rows of one test, and there are several");
+    std::optional<std::pair<replay::RunSpec, replay::Outcome>> shown;
+    Json tests = Json::array();
+    std::size_t passed = 0;
+    for (const replay::RunSpec& spec : specs) {
+      const bool replaces = !shown || shown->second.verdict == replay::Verdict::kOk;
+      const replay::Outcome outcome = run(frontends, spec, replaces ? recording_ : "");
+      console.print(Text()
+                        .add(replay::name_of(outcome.verdict), style_of(outcome.verdict))
+                        .line(": " + spec.input.path));
+      tests.push(outcome_json(outcome).set("input", spec.input.path));
+      passed += outcome.verdict == replay::Verdict::kOk ? 1 : 0;
+      if (replaces) shown.emplace(spec, outcome);
+    }
+    const auto& [spec, outcome] = shown.value();
+    console.print(Text().line(
+        fmt::format("{} of {} tests are ok. The {} is {}:", passed, specs.size(),
+                    passed == specs.size() ? "last" : "first that is not", spec.input.path)));
+    console.result(report(console, spec, outcome).set("tests", std::move(tests)));
     return exit_code(outcome.verdict);
   }
 
- private:
   ExitCode run_for_real(Console& console, const replay::RunSpec& spec) {
     const replay::Outcome outcome = real_.run(spec, recording_);
     Text text = real_outcome_text(outcome);
@@ -74,7 +110,7 @@ class RunCommand : public Subcommand {
     return exit_code(outcome.verdict);
   }
 
-  void report(Console& console, const replay::RunSpec& spec, const replay::Outcome& outcome) {
+  Json report(Console& console, const replay::RunSpec& spec, const replay::Outcome& outcome) {
     options_.seed = spec.plan.seed;
     const std::string reproduce = shell_command(command_words("run", spec.input, options_.words()));
     Text text = outcome_text(outcome, verbose_);
@@ -89,9 +125,9 @@ class RunCommand : public Subcommand {
                              : shell_command({program_for(spec.input), "why", recording_}));
     }
     console.print(text);
-    console.result(outcome_json(outcome)
-                       .set("reproduce", reproduce)
-                       .set("recording", recording_.empty() ? Json() : Json(recording_)));
+    return outcome_json(outcome)
+        .set("reproduce", reproduce)
+        .set("recording", recording_.empty() ? Json() : Json(recording_));
   }
 
   std::vector<std::string> paths_;

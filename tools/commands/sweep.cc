@@ -63,16 +63,16 @@ class SweepCommand : public Subcommand {
       throw InputError("--drain draws the moment, so it cannot be given too");
     if (horizon_us_ && !drain_)
       throw InputError("--horizon says how far --drain reaches, so give that too");
-    if (!options_.sinks.empty() && paths_.size() > 1)
-      throw InputError("--sinks takes the rows of one input, and there are several");
     std::vector<scenarios::Frontend*> chosen;
     for (const std::string& path : some_inputs(paths_)) chosen.push_back(&frontends.for_path(path));
     std::vector<Subject> subjects;
     for (std::size_t i = 0; i < paths_.size(); ++i) {
-      subjects.push_back({chosen[i], options_.with_outside(chosen[i]->load(paths_[i], arguments_)),
-                          options_, drain_, horizon_us_});
-      options_.check_for(subjects.back().base.input);
+      for (replay::RunSpec& spec : options_.load(*chosen[i], paths_[i], arguments_)) {
+        subjects.push_back({chosen[i], std::move(spec), options_, drain_, horizon_us_});
+      }
     }
+    if (!options_.sinks.empty() && subjects.size() > 1)
+      throw InputError("--sinks takes the rows of one input, and there are several");
     settings_.seeds = seeds_of_shard();
     settings_.shrink = !no_shrink_;
     if (keep_going_) settings_.most_failures = kMostSeeds;

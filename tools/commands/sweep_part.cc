@@ -35,7 +35,7 @@ class SweepPartCommand : public Subcommand {
   ExitCode execute(Console& /*console*/, const Frontends& frontends) override {
     const std::string& path = only_input(paths_);
     subject_.frontend = &frontends.for_path(path);
-    subject_.base = subject_.options.with_outside(subject_.frontend->load(path, arguments_));
+    subject_.base = subject_.options.load(*subject_.frontend, path, arguments_).at(0);
     if (subject_.identity() != identity_) {
       throw InputError(path + ": this machine has another version of it, or of Lowtide");
     }

@@ -33,9 +33,10 @@ void RealOptions::declare(Syntax& syntax) {
 bool RealOptions::wanted(const RunOptions& options, const std::string& path) const {
   if (real_ == state_.empty()) throw InputError("--real and --state DIR go together");
   if (!real_) return false;
-  if (options.seed || options.faults || options.scheduler) {
+  if (options.seed || options.faults || options.scheduler || !options.defect.empty()) {
     throw InputError(
-        "--seed, --faults and --scheduler are the simulator's, and do not go with --real");
+        "--seed, --faults, --scheduler and --defect are the simulator's, and do not go with "
+        "--real");
   }
   if (!scenarios::yaml_frontend()->accepts(path) || is_python_input(path)) {
     throw UnsupportedError(path + ": only a scenario (.yaml) can be run with --real");

@@ -88,6 +88,7 @@ void FailureArtifacts::record(std::vector<FailureGroup>& groups, std::uint32_t j
   const auto work = [&](std::uint64_t index) {
     const Retake& retake = retakes[index];
     redirect_output(retake.log.path());
+    subject.frontend->isolate_next_run();
     replay::RecordingWriter writer(retake.recording.path());
     const Trial trial = run_once(subject, retake.group.outcome.seed, &writer);
     std::fflush(nullptr);

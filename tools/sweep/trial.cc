@@ -14,6 +14,8 @@ namespace {
 
 /// A prime, so that every shard of a sweep gets its share.
 constexpr std::uint64_t kRepeatOneIn = 23;
+/// Its second run shares no process with the first. That is slow, so short sweeps go without.
+constexpr std::uint64_t kIsolatedSeed = kRepeatOneIn + 1;
 
 Trial mishap(ExitCode code, std::uint64_t seed, replay::Blame blame) {
   const bool unsupported = code == ExitCode::kUnsupported;
@@ -98,6 +100,7 @@ Trial run_trial(const Subject& subject, std::uint64_t seed) {
   CommitTrail first_trail;
   Trial first = run_once(subject, seed, &first_trail);
   if (first.code != ExitCode::kOk) return first;  // It runs again to be recorded.
+  if (seed == kIsolatedSeed) subject.frontend->isolate_next_run();
   CommitTrail second_trail;
   const Trial second = run_once(subject, seed, &second_trail);
   first.repeated = true;

@@ -6,18 +6,17 @@
 #include <tuple>
 
 #include "bindings.h"
+#include "lowtide/beam/host/program_channel.h"
+#include "lowtide/beam/host/program_input.h"
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/tools/cli/command_line.h"
-#include "program_channel.h"
-#include "program_input.h"
 
 namespace lowtide::python {
 namespace {
 
 namespace nb = nanobind;
 
-/// 2025-01-01T00:00:00Z. Programs look back days from now, and some formats refuse old dates.
-constexpr Micros kProgramStartUs = Micros{1'735'689'600} * kSecond;
+using beam::kProgramStartUs;
 
 /// File names and arguments need not be UTF-8, so they cross as bytes.
 nb::bytes os_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
@@ -35,14 +34,14 @@ class ProgramFrontend final : public scenarios::Frontend {
  public:
   explicit ProgramFrontend(nb::object host) : host_(std::move(host)) {}
 
-  std::string kind() const override { return kProgramKind; }
+  std::string kind() const override { return beam::kProgramKind; }
 
   bool accepts(const std::string& path) const override { return tools::is_python_input(path); }
 
   replay::RunSpec load(const std::string& path,
                        const std::vector<std::string>& arguments) override {
     const std::vector<std::string> sources = os_strings(ask("sources", os_bytes(path)));
-    return {.input = program_input(path, arguments, sources),
+    return {.input = beam::program_input(path, arguments, sources),
             .plan = {.start_us = kProgramStartUs}};
   }
 
@@ -51,7 +50,7 @@ class ProgramFrontend final : public scenarios::Frontend {
   }
 
   replay::Outcome run(const replay::RunSpec& spec, replay::TraceSink* sink) override {
-    return request_run(server_for(spec.input, spec.plan.start_us), spec, sink, debug_);
+    return beam::request_run(server_for(spec.input, spec.plan.start_us), spec, sink, debug_);
   }
 
   bool debug_failures() override { return debug_ = true; }
@@ -68,8 +67,8 @@ class ProgramFrontend final : public scenarios::Frontend {
     }
   }
 
-  const Descriptor& server_for(const replay::Input& input, Micros start_us) {
-    check_sources(input);
+  const beam::Descriptor& server_for(const replay::Input& input, Micros start_us) {
+    beam::check_sources(input);
     const auto key = std::tuple(input.directory, input.path, input.arguments, start_us,
                                 input.offline, input.allowed_hosts);
     if (const auto known = servers_.find(key); known != servers_.end()) return known->second;
@@ -83,7 +82,7 @@ class ProgramFrontend final : public scenarios::Frontend {
   nb::object host_;
   std::map<std::tuple<std::string, std::string, std::vector<std::string>, Micros, bool,
                       std::vector<std::string>>,
-           Descriptor>
+           beam::Descriptor>
       servers_;
   bool debug_ = false;
 };

@@ -4,7 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.h"
-#include "network_guard.h"
+#include "lowtide/beam/host/network_guard.h"
 
 namespace lowtide::python {
 namespace {
@@ -25,16 +25,17 @@ void announce_refusal() { Py_AddPendingCall(call_refusal_callback, nullptr); }
 }  // namespace
 
 void bind_offline(nb::module_& module) {
-  nb::class_<NetworkGuard>(module, "NetworkGuard")
+  nb::class_<beam::NetworkGuard>(module, "NetworkGuard")
       .def("__init__",
-           [](NetworkGuard* guard, std::set<std::string> addresses, std::vector<std::string> names,
-              std::set<std::string> queries, nb::callable on_refusal) {
+           [](beam::NetworkGuard* guard, std::set<std::string> addresses,
+              std::vector<std::string> names, std::set<std::string> queries,
+              nb::callable on_refusal) {
              Py_XSETREF(refusal_callback, on_refusal.release().ptr());
-             new (guard) NetworkGuard({std::move(addresses), std::move(names), std::move(queries)},
-                                      announce_refusal);
+             new (guard) beam::NetworkGuard(
+                 {std::move(addresses), std::move(names), std::move(queries)}, announce_refusal);
            })
-      .def("allow", &NetworkGuard::allow)
-      .def("take_refusals", [](NetworkGuard& guard) {
+      .def("allow", &beam::NetworkGuard::allow)
+      .def("take_refusals", [](beam::NetworkGuard& guard) {
         nb::list refusals;
         for (const auto& [host, port, program] : guard.take_refusals()) {
           refusals.append(nb::make_tuple(host, port, nb::bytes(program.data(), program.size())));

@@ -5,6 +5,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.h"
+#include "lowtide/beam/host/program_channel.h"
+#include "lowtide/beam/host/program_input.h"
 #include "lowtide/beam/model/abandoned_run.h"
 #include "lowtide/replay/format/bytes.h"
 #include "lowtide/replay/format/writer.h"
@@ -13,8 +15,6 @@
 #include "lowtide/scenarios/feeds/feed_file.h"
 #include "lowtide/scenarios/yaml/duration.h"
 #include "lowtide/tools/library/run_of_seed.h"
-#include "program_channel.h"
-#include "program_input.h"
 
 namespace lowtide::python {
 namespace {
@@ -35,8 +35,8 @@ class HostedRun {
       const std::optional<std::string>& record, std::optional<int> trace_fd) {
     if (record) return std::make_unique<replay::RecordingWriter>(*record);
     if (!trace_fd) return nullptr;
-    return std::make_unique<replay::RecordingWriter>(
-        replay::ByteSink([fd = *trace_fd](std::string_view bytes) { write_fully(fd, bytes); }));
+    return std::make_unique<replay::RecordingWriter>(replay::ByteSink(
+        [fd = *trace_fd](std::string_view bytes) { beam::write_fully(fd, bytes); }));
   }
 
   std::unique_ptr<replay::RecordingWriter> writer_;
@@ -46,7 +46,7 @@ class HostedRun {
 void make_spec(replay::RunSpec* spec, std::uint64_t seed, bool faults, std::optional<bool> vary,
                Micros start_us, std::optional<std::uint32_t> workers,
                const std::optional<std::string>& drain_at, std::uint32_t revision) {
-  replay::RunSpec plain{.input = {.kind = kProgramKind, .hosted = true},
+  replay::RunSpec plain{.input = {.kind = beam::kProgramKind, .hosted = true},
                         .plan = {.start_us = start_us, .revision = revision},
                         .workers = workers};
   if (drain_at) plain.drain = {sim::Moment::Unit::kTime, scenarios::parse_duration(*drain_at)};
@@ -79,7 +79,7 @@ void bind_spec(nb::module_& module) {
       .def("set_program",
            [](RunSpec& spec, const std::string& path, const std::vector<std::string>& arguments,
               const std::vector<std::string>& sources) {
-             spec.input = program_input(path, arguments, sources);
+             spec.input = beam::program_input(path, arguments, sources);
            })
       .def_prop_rw(
           "offline", [](const RunSpec& spec) { return spec.input.offline; },

@@ -1,4 +1,4 @@
-"""One request for a run, and its answer. native/program_channel.h describes the exchange."""
+"""One request for a run, and its answer. beam/host/program_channel.h describes the exchange."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace lowtide::python {
+namespace lowtide::beam {
 
 struct Destination {
   enum class Kind : std::uint8_t {
@@ -49,4 +49,4 @@ struct SocketCall {
   std::string other_program() const;
 };
 
-}  // namespace lowtide::python
+}  // namespace lowtide::beam

@@ -1,4 +1,4 @@
-#include "socket_calls.h"
+#include "lowtide/beam/host/socket_calls.h"
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <fstream>
 
-namespace lowtide::python {
+namespace lowtide::beam {
 namespace {
 
 using Kind = Destination::Kind;
@@ -143,4 +143,4 @@ std::string SocketCall::other_program() const {
   return command;
 }
 
-}  // namespace lowtide::python
+}  // namespace lowtide::beam

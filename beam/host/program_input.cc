@@ -1,4 +1,4 @@
-#include "program_input.h"
+#include "lowtide/beam/host/program_input.h"
 
 #include <fmt/core.h>
 #include <xxhash.h>
@@ -10,7 +10,7 @@
 
 #include "lowtide/engine/events/errors.h"
 
-namespace lowtide::python {
+namespace lowtide::beam {
 namespace {
 
 replay::Fingerprint source_fingerprint(const replay::Input& input, const std::string& path) {
@@ -48,4 +48,4 @@ void check_sources(const replay::Input& input) {
   }
 }
 
-}  // namespace lowtide::python
+}  // namespace lowtide::beam

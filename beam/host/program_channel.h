@@ -10,7 +10,7 @@
 
 #include "lowtide/replay/trace.h"
 
-namespace lowtide::python {
+namespace lowtide::beam {
 
 class Descriptor {
  public:
@@ -33,4 +33,4 @@ void write_fully(int fd, std::string_view bytes);
 replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spec,
                             replay::TraceSink* sink, bool debug);
 
-}  // namespace lowtide::python
+}  // namespace lowtide::beam

@@ -1,4 +1,4 @@
-#include "network_guard.h"
+#include "lowtide/beam/host/network_guard.h"
 
 #include <netdb.h>
 #include <poll.h>
@@ -11,7 +11,7 @@
 #include <future>
 #include <utility>
 
-namespace lowtide::python {
+namespace lowtide::beam {
 namespace {
 
 using Kind = Destination::Kind;
@@ -164,4 +164,4 @@ bool NetworkGuard::refuse(const SocketCall& call, std::string host, std::uint16_
   return false;
 }
 
-}  // namespace lowtide::python
+}  // namespace lowtide::beam

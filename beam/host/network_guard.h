@@ -11,10 +11,10 @@
 #include <set>
 #include <thread>
 
-#include "program_channel.h"
-#include "socket_calls.h"
+#include "lowtide/beam/host/program_channel.h"
+#include "lowtide/beam/host/socket_calls.h"
 
-namespace lowtide::python {
+namespace lowtide::beam {
 
 class NetworkGuard {
  public:
@@ -59,4 +59,4 @@ class NetworkGuard {
   std::thread thread_;
 };
 
-}  // namespace lowtide::python
+}  // namespace lowtide::beam

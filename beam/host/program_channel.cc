@@ -1,4 +1,4 @@
-#include "program_channel.h"
+#include "lowtide/beam/host/program_channel.h"
 
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -12,7 +12,7 @@
 #include "lowtide/replay/format/bytes.h"
 #include "lowtide/replay/format/reader.h"
 
-namespace lowtide::python {
+namespace lowtide::beam {
 namespace {
 
 constexpr char kWantsTrace = 1;
@@ -137,4 +137,4 @@ replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spe
   return outcome;
 }
 
-}  // namespace lowtide::python
+}  // namespace lowtide::beam
