@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lowtide/beam/model/stage_graph.h"
+#include "lowtide/replay/blame/causes.h"
 #include "lowtide/replay/text/names.h"
 
 namespace lowtide::beam {
@@ -150,6 +151,49 @@ void Job::report_unchecked_assertions(JobState state) {
                                       replay::name_of(state))});
     }
   }
+}
+
+bool Job::is_assertion(const std::string& transform) const {
+  for (const FusedStage& stage : stages()) {
+    for (const Step* step : stage.operations) {
+      if (step->assertion.empty()) continue;
+      if (transform == step->label || step->label.starts_with(transform + "/")) return true;
+    }
+  }
+  return false;
+}
+
+bool Job::finished_in_plain_run() const {
+  const replay::ResultLog& results = simulation_.warnings().results();
+  const std::vector<replay::JobResults>& plain = results.baseline().jobs;
+  const std::size_t job = results.flows().size() - 1;
+  return job < plain.size() && std::ranges::any_of(plain[job].transforms, [](const auto& it) {
+           return it.files.complete;
+         });
+}
+
+bool Job::excuse_failure(bool asserted) {
+  const replay::Outcome outcome = simulation_.outcome();
+  if (!end_ || end_->state != JobState::kFailed || outcome.verdict != Verdict::kWrong ||
+      outcome.blame.empty() || simulation_.spec().plan.revision == 1) {
+    return false;
+  }
+  const replay::Blame& failure = outcome.blame.front();
+  const bool is_assertions = failure.cause == replay::cause::kAssertionFailed;
+  if (!is_assertions && failure.cause != replay::cause::kUserError) return false;
+  if (is_assertions && !asserted && is_assertion(failure.transform)) return false;
+
+  simulation_.withdraw_verdict();
+  const std::string note = "the program caught the failure of a job, in " + failure.transform;
+  if (std::ranges::count(outcome.notes, note) == 0) simulation_.note(note);
+  if (finished_in_plain_run()) {
+    simulation_.warnings().warn(
+        {failure.transform, replay::cause::kHiddenError,
+         "it failed a job that passes in the plain run, and the program caught that:\n" +
+             failure.detail,
+         failure.file, failure.line});
+  }
+  return true;
 }
 
 void Job::explain_profile() {

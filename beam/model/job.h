@@ -43,7 +43,14 @@ class Job {
   /// fails, and should be when the program fails afterwards.
   void explain_profile();
 
+  /// The program has caught this job's failure and gone on, so the run is not wrong for it. Returns
+  /// false if the verdict stands: that of a hang or a broken invariant does, and that of a failed
+  /// assertion unless the program has `asserted` that the job fails, as `assertRaises` does.
+  bool excuse_failure(bool asserted);
+
  private:
+  bool is_assertion(const std::string& transform) const;
+  bool finished_in_plain_run() const;
   void start();
   std::optional<JobEnd> advance(Micros span_us);
   void report_unchecked_assertions(JobState state);

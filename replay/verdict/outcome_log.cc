@@ -33,6 +33,14 @@ void OutcomeLog::adopt(Ruling ruling) {
   outcome_.evidence = std::move(ruling.evidence);
 }
 
+void OutcomeLog::withdraw() {
+  outcome_.verdict = Verdict::kOk;
+  outcome_.grade = Grade::kNone;
+  outcome_.blame.clear();
+  outcome_.evidence.clear();
+  losses_.clear();
+}
+
 void OutcomeLog::end_job(const Judge& judge, Ruling ruling) {
   outcome_.state = judge.job_state();
   for (Blame& loss : judge.losses()) {

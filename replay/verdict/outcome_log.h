@@ -18,6 +18,8 @@ class OutcomeLog {
   /// The first verdict other than kOk stands. Once time has been stretched, a wrong result is only
   /// inconclusive, unless it is a broken invariant.
   void adopt(Ruling ruling);
+  /// Makes the verdict kOk again.
+  void withdraw();
   /// Adopts the ruling on a job, and takes down its state and losses.
   void end_job(const Judge& judge, Ruling ruling);
   /// From this step on, the run's clock is not what its code would truly have seen.

@@ -385,6 +385,11 @@ void Simulation::report(Verdict verdict, replay::Blame blame) {
   parts_->log.adopt({verdict, replay::Grade::kNone, {std::move(blame)}});
 }
 
+void Simulation::withdraw_verdict() {
+  parts_->retire_job();
+  parts_->log.withdraw();
+}
+
 void Simulation::note(std::string text) { parts_->log.note(std::move(text)); }
 
 replay::WarningLog& Simulation::warnings() { return parts_->warnings; }

@@ -75,6 +75,8 @@ class Simulation {
   /// Gives the run a verdict found outside the engine, such as a failed expectation. The first
   /// verdict other than kOk stands.
   void report(replay::Verdict verdict, replay::Blame blame);
+  /// Makes the verdict kOk again, after a job whose failure was expected.
+  void withdraw_verdict();
   void note(std::string text);
   /// For a frontend, to say what its user wrote and what that code does.
   replay::WarningLog& warnings();

@@ -11,6 +11,7 @@ from pathlib import Path
 from beam_runners import compare_beam
 from growth import measure_growth
 from measure import Bench, output_of
+from pytest_suite import compare_suite
 from simulators import compare_peers, compare_yield
 from throughput import measure_throughput
 
@@ -19,6 +20,7 @@ TABLES = {
     "step": compare_yield,
     "engine": measure_throughput,
     "beam": compare_beam,
+    "pytest": compare_suite,
     "growth": measure_growth,
 }
 

@@ -63,6 +63,7 @@ void bind_job(nb::module_& module) {
       .def("saw_end_of_global_window", &beam::Job::saw_end_of_global_window)
       .def("run", &run_job)
       .def("metrics", [](const beam::Job& self) { return to_python(self.metrics()); })
+      .def("excuse_failure", &beam::Job::excuse_failure)
       .def("explain_profile", &beam::Job::explain_profile);
 }
 

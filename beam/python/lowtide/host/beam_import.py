@@ -39,6 +39,7 @@ def import_beam(start_us: int) -> None:
     gc.disable()
     try:
         import_module("lowtide.host.execution")
+        import_module("lowtide.host.eager_results").install()
         _take_over_pipelines()
     finally:
         gc.freeze()  # A collection in a forked run would copy every page that it looks at.

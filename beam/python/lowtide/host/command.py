@@ -42,7 +42,18 @@ def fix_hash_order() -> None:
     os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], _fixed_environment())
 
 
-class _ProgramHost:
+def import_for(path: str, start_us: int) -> None:
+    """Imports what all runs of the program share."""
+    from lowtide.host.beam_import import import_beam
+
+    import_beam(start_us)
+    if "::" in path:
+        from lowtide.host.hosted_test import import_pytest
+
+        import_pytest()
+
+
+class ProgramHost:
     def __init__(self, single_run: bool) -> None:
         self._single_run = single_run
         self._sockets: list[int] = []
@@ -54,11 +65,9 @@ class _ProgramHost:
         return [os.fsencode(source) for source in sources_of(os.fsdecode(path))]
 
     def serve(self, directory: bytes, path: bytes, arguments: list[bytes], start_us: int, /) -> int:
-        from lowtide.host.beam_import import import_beam
-
         # Before the import, so that the janitor is a small process.
         self._janitor = self._janitor or Janitor(keeps_output=self._single_run)
-        import_beam(start_us)
+        import_for(os.fsdecode(path), start_us)
         from lowtide.host.program import Program
         from lowtide.host.server import start_server
 
@@ -75,10 +84,10 @@ class _ProgramHost:
             self._janitor.wait()
 
 
-def run_command(arguments: list[str]) -> int:
+def run_command(arguments: list[str], host: ProgramHost | None = None) -> int:
     # Python would not see these signals until the command had returned.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    host = _ProgramHost(single_run=arguments[:1] in (["run"], ["replay"]))
+    host = host or ProgramHost(single_run=arguments[:1] in (["run"], ["replay"]))
     with closing(host):
         return _native.run_command_line([os.fsencode(word) for word in arguments], host)

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import atexit
 import faulthandler
-import gc
-import io
 import os
-import pdb
 import random
 import sys
-import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,9 +16,11 @@ from typing import Any, NoReturn
 from lowtide import _native, determinism, pipeline_runner
 from lowtide._text import printable
 from lowtide.connectors import outside, refusals
-from lowtide.determinism import callers, hashes, run_context, thread_locals, threads
+from lowtide.determinism import callers, hashes, run_context, thread_locals
 from lowtide.determinism.scheduler import scheduler
-from lowtide.host import folder, growing_files
+from lowtide.host import folder, growing_files, program_end
+from lowtide.host.caught_failures import caught_failures, raises_from_run
+from lowtide.host.debugger import debug
 from lowtide.host.effects import Effects
 from lowtide.host.janitor import Janitor
 from lowtide.host.program import Program
@@ -33,11 +31,6 @@ from lowtide.host.watchdog import BlockedSites, Watchdog
 from lowtide.host.written_files import WrittenFiles
 from lowtide.network.guard import Guard
 from lowtide.runner import Session, dofn_cache, translate
-
-_DRAIN_NOTE = (
-    "The program failed after its job was drained. A drain stops the sources early, so a check of "
-    "exact contents may rightly fail."
-)
 
 # Given the first request and what forbids forking, if anything does. Returns, in each process that
 # it forks, the request to carry on with.
@@ -107,6 +100,7 @@ class Execution:
         )
         hashes.cover_futures_and_threads()
         thread_locals.install()
+        caught_failures.watch_unittest()
         determinism.switch(True)
         outside.refuse, outside.fed_objects = self._conclude, spec.fed_objects
         outside.begin_run(self._simulation_for_connector, spec.offline, spec.allowed_hosts)
@@ -139,6 +133,8 @@ class Execution:
     def _run_pipeline(self, pipeline: Any, options: Any) -> Any:
         if run_context.bundle or os.getpid() != self._pid:
             self._conclude(_native.UnsupportedError("a pipeline in a DoFn or in a forked process"))
+        if self._run:
+            caught_failures.excuse_pending(self._run)
         if self._has_verdict():
             self._conclude(None)  # The verdict stands, and the program might try again for ever.
         try:
@@ -150,9 +146,13 @@ class Execution:
                 outside.services().add_sink(sink)
             outside.simulation()  # It reads the feeds that a test has given.
             self._waiting.count_job()
-            return PolledResult(session.run(translated), self._waiting)
+            job = session.run(translated)
         except (_native.UnsupportedError, _native.InputError) as error:
             self._conclude(error)
+        result = PolledResult(job, self._waiting)
+        if job.raised and raises_from_run(translated):
+            result.wait_until_finish()
+        return result
 
     def _fork_if_sound(self, translated: Any) -> None:
         obstacle = self._effects.end_early_part()
@@ -200,7 +200,7 @@ class Execution:
     ) -> None:
         detail = describe_call(reason, frame)
         if self._request.wants_debugger and frame:
-            self._debug(detail, frame, None)
+            debug(detail, frame, None)
         if actor is not run_context.driver:
             actor.tell_blocked(detail, frame)
             return
@@ -233,6 +233,8 @@ class Execution:
         if os.getpid() != self._pid:
             os._exit(0 if error is None else 1)
         try:
+            if self._run:
+                program_end.excuse_caught_failure(self._run, error)
             if error is not None:
                 self._report(error)
             if not run_context.bundle:
@@ -244,23 +246,13 @@ class Execution:
     def _report(self, error: BaseException) -> None:
         if isinstance(error, _native.InputError):
             raise error
-        verdict, cause, detail = "wrong", "program-failed", describe_error(error)
-        if isinstance(error, _native.UnsupportedError):
-            verdict, cause, detail = "unsupported", "unsupported-feature", str(error)
-        elif isinstance(error, SystemExit):
-            detail = printable(f"it called sys.exit({error.code!r})")
-        elif isinstance(error, AssertionError):
-            cause = "assertion-failed"
+        verdict, _, detail = program_end.judge_error(error)
         if self._waiting.session is None and verdict == "wrong":
             detail += "".join(f"\nBefore that, {it[2]}" for it in self._network.findings())
             raise _native.InputError(f"{self._program.path}: it ran no pipeline: {detail}")
-        run = self._open_run()
         if not self._has_verdict():
             self._last_failure = error
-            where = callers.line_of_error(error)
-            run.simulation.report(verdict, self._program.name, cause, detail, *where)
-            if verdict == "wrong" and run.outcome().state == "DRAINED":
-                run.simulation.note(_DRAIN_NOTE)
+            program_end.report_error(self._open_run(), self._program.name, error)
             if verdict == "wrong" and self._waiting.session:
                 self._waiting.session.explain_profile()
 
@@ -273,20 +265,12 @@ class Execution:
             raise _native.InputError(f"{self._program.path}: it ran no pipeline")
         if self._waiting.session and not self._has_verdict():
             self._waiting.session.close()
-        threads.wind_down()
-        if threading.active_count() > 1:
-            threading._shutdown()  # type: ignore[attr-defined]
-        atexit._run_exitfuncs()
-
-    def _flush_files(self) -> None:
-        for file in gc.get_objects() if self._effects.wrote_files else ():
-            if issubclass(type(file), (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
-                with suppress(OSError, ValueError):
-                    file.flush()
+        program_end.shut_down_interpreter()
 
     def _finish(self) -> NoReturn:
         if not run_context.bundle:
-            self._flush_files()
+            if self._effects.wrote_files:
+                program_end.flush_open_files()
             if self._written:
                 self._written.hand_over()
         run = self._open_run()
@@ -296,19 +280,10 @@ class Execution:
             run.simulation.note(f"{escape}, which the seed does not control")
         error = self._last_failure
         if self._request.wants_debugger and error and run.outcome().verdict == "wrong":
-            self._debug(describe_error(error), None, error)
+            debug(describe_error(error), None, error)
         # A job cannot be taken down from within one of its bundles.
         outcome = run.outcome() if run_context.bundle else run.finish()
         self._answer(Answer.OUTCOME, outcome.encode())
-
-    def _debug(self, heading: str, frame: FrameType | None, error: BaseException | None) -> None:
-        print(heading, file=sys.__stderr__)
-        determinism.switch(False)
-        debugger = pdb.Pdb(stdout=sys.__stdout__)
-        debugger.reset()
-        debugger.interaction(frame, error.__traceback__ if error else None)
-        sys.settrace(None)
-        determinism.switch(True)
 
     def _give_up(self, error: BaseException) -> NoReturn:
         if isinstance(error, _native.InputError):

@@ -1,55 +1,112 @@
-"""Runs one pytest test, fixtures and all, as the program of a run."""
+"""Runs one pytest test, fixtures and all, as the program of a run.
+
+A failure is the run's, even if the test is marked to fail: the plugin applies such marks to the
+whole sweep.
+"""
 
 from __future__ import annotations
 
+import functools
+import gc
 import os
 import sys
 from collections.abc import Callable, Generator
+from importlib import import_module
 from typing import Any, NoReturn
 
 import pytest
 
 from lowtide import pytest_plugin
 from lowtide._native import InputError
+from lowtide.determinism import run_context
+from lowtide.host.caught_failures import caught_failures
 from lowtide.host.folder import TEMP_DIR
+from lowtide.suite import endings
 
 # Capturing and the fault handler would keep files open, which forked runs could not share.
 _OPTIONS = ["-qq", "-s", "-p", "no:faulthandler", f"--basetemp={TEMP_DIR}/pytest"]
 # What the project's own `addopts` may ask for, and one test in one process has no use for.
-_OVERRIDES = {"numprocesses": 0, "dist": "no", "keyword": "", "markexpr": "", "no_cov": True}
+_OVERRIDES = {
+    "numprocesses": 0,
+    "dist": "no",
+    "keyword": "",
+    "markexpr": "",
+    "deselect": None,
+    "lf": False,
+    "stepwise": False,
+    "usepdb": False,
+    "no_cov": True,
+    "reruns": 0,
+    "tbstyle": "native",
+}
+
+
+@functools.cache
+def import_pytest() -> None:
+    """Its own plugins too, which it would import in each run that starts from the top."""
+    for name in import_module("_pytest.config").default_plugins:
+        import_module(f"_pytest.{name}")
+    gc.freeze()
 
 
 class _OneTest:
+    __name__ = "lowtide-hosted"
+
     def __init__(self, path: str, conclude: Callable[[BaseException | None], NoReturn]) -> None:
         self._path = path
         self._conclude = conclude
         self._error: BaseException | None = None
+        self._kind: endings.Kind = "passed"
+        self._reason = ""
 
     @pytest.hookimpl(wrapper=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, Any]:
         vars(config.option).update(_OVERRIDES)
-        config.stash[pytest_plugin.HOSTED] = True
         if not config.pluginmanager.is_registered(pytest_plugin):
             config.pluginmanager.register(pytest_plugin)
         return (yield)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._conclude(
+                InputError(f"{self._path}: pytest could not collect it:\n{report.longrepr}")
+            )
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if len(session.items) > 1:
             names = ", ".join(item.name for item in session.items)
             self._conclude(InputError(f"{self._path}: name one of these tests: {names}"))
+        for item in session.items:
+            # unittest calls these on its result, which under pytest is the item.
+            vars(item).update(
+                addExpectedFailure=lambda _, failure: self._note("xfailed", "", failure[1]),
+                addUnexpectedSuccess=lambda _: None,
+            )
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
-        # A unittest case keeps its failures to itself until pytest reports them.
-        failures = [call.excinfo, *(getattr(item, "_excinfo", None) or ())]
-        self._error = self._error or next((it.value for it in failures if it), None)
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.failed and self._error is None:
-            self._error = AssertionError(report.longreprtext)
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+        report = yield
+        error = call.excinfo.value if call.excinfo else None
+        if report.skipped and hasattr(report, "wasxfail"):
+            said_so = isinstance(error, pytest.xfail.Exception)
+            self._note("xfailed", report.wasxfail, None if said_so else error)
+        elif report.skipped and call.start:  # A subtest has no start, and is skipped alone.
+            self._note("skipped", report.longrepr[2].removeprefix("Skipped: "), None)
+        elif report.failed and not report.longreprtext.startswith("[XPASS(strict)]"):
+            self._note("failed", "", error or AssertionError(report.longreprtext))
+        return report
 
     def pytest_runtest_logfinish(self) -> None:
+        ran_pipeline = run_context.on_early_draw is None  # The first pipeline clears it.
+        endings.record(endings.Ending(self._kind, self._reason, ran_pipeline))
+        if self._kind in ("skipped", "xfailed") and not ran_pipeline and self._error is None:
+            self._conclude(InputError(f"{self._path}: pytest has {self._kind} it: {self._reason}"))
         self._conclude(self._error)
+
+    def _note(self, kind: endings.Kind, reason: str, error: BaseException | None) -> None:
+        self._error = self._error or error
+        if self._kind == "passed" or kind == "failed":
+            self._kind, self._reason = kind, reason
 
 
 def run_test(
@@ -57,5 +114,7 @@ def run_test(
 ) -> NoReturn:
     os.environ.pop("PYTEST_XDIST_WORKER", None)
     sys.path.insert(0, os.getcwd())  # As `python -m pytest` does.
+    sys.argv = ["pytest", *arguments]  # Beam's options are read from there.
+    caught_failures.watch(type(pytest.raises(Exception)))
     pytest.main([path, *_OPTIONS, *arguments], plugins=[_OneTest(path, conclude)])
     raise InputError(f"{path}: pytest could not collect this test")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import gc
 import os
 import signal
@@ -12,19 +11,17 @@ import traceback
 
 from lowtide.host.execution import Execution, flush_output
 from lowtide.host.janitor import Janitor
+from lowtide.host.processes import end_with_parent, reap_ended_children
 from lowtide.host.program import Program
 from lowtide.host.request import Request
 from lowtide.host.watchdog import BlockedSites
 
-_PR_SET_PDEATHSIG = 1
-_prctl = ctypes.CDLL(None).prctl
-
 
 def _fork_run() -> bool:
-    """True in the child. It dies with its server, even in a call that never returns to Python."""
+    """True in the child. It dies with its server."""
     if os.fork() != 0:
         return False
-    _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    end_with_parent()
     return True
 
 
@@ -55,15 +52,14 @@ class _Server:
         With `offer_first`, it waits while the first child holds a pipe open, which that child does
         for as long as it might serve in this process's place.
         """
-        on_child = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         while request := Request.receive(self._requests):
             waiting_fd, turn_fd = os.pipe() if offer_first else (-1, -1)
             if _fork_run():
-                signal.signal(signal.SIGCHLD, on_child)
                 self._give_up_turn()
                 self._turn_fd = turn_fd
                 return request
             request.close()
+            reap_ended_children()
             if offer_first:
                 os.close(turn_fd)
                 os.read(waiting_fd, 1)

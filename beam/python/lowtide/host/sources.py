@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import itertools
 import os
 import re
@@ -76,6 +77,20 @@ def _used_files(source: Path, roots: list[Path]) -> list[Path]:
 
 def sources_of(path: str) -> list[str]:
     """`path` may be `-m MODULE`, or a test, as in `test_job.py::test_sum`. Raises InputError."""
+    file, is_test, _ = path.partition("::")
+    return _sources_of_tests(file) if is_test else _find_sources(path)
+
+
+@functools.cache
+def _sources_of_tests(file: str) -> list[str]:
+    """A file of tests in an installed package stands alone: not all of Beam, for one of its own."""
+    if _INSTALLED & set(Path(file).resolve().parts):
+        parse(Path(file))
+        return [file]
+    return _find_sources(file)
+
+
+def _find_sources(path: str) -> list[str]:
     within = None
     if module := module_of(path):
         main, root = map(_from_here, find_module(module))
@@ -86,7 +101,7 @@ def sources_of(path: str) -> list[str]:
     elif is_yaml(path):
         found, roots = [Path(path)], [Path()]
     else:
-        main = Path(path.partition("::")[0])
+        main = Path(path)
         root, _ = place_of_script(main, parse(main))
         found, roots = [main], [main.parent]
         if root != main.resolve().parent:

@@ -17,6 +17,7 @@ _MACHINERY = (
     "/lowtide/runner/",
     "/_pytest/",
     "/pluggy/",
+    "/unittest/case.py",
 )
 
 

@@ -12,6 +12,7 @@ from apache_beam.runners.runner import PipelineResult
 from lowtide.determinism import run_context
 from lowtide.determinism.actors import AGES_US
 from lowtide.determinism.clocks import pass_time
+from lowtide.host.caught_failures import caught_failures
 from lowtide.runner import JobError, Session
 
 #: Of sleeps while no job runs. A day of one-second sleeps is within it.
@@ -58,7 +59,7 @@ class Waiting:
         return self.session is not None and self.session.running
 
     def sleep(self, span_us: int) -> None:
-        if self.session and self.session.failed:
+        if self.session and self.session.failed and not caught_failures.pending:
             self.end()
         if not self.job_runs():
             self._count_idle_sleep(span_us)
@@ -138,11 +139,12 @@ class PolledResult(PipelineResult):
         run_context.sleepers += bool(duration)
         try:
             return self._job.wait_until_finish(duration)
-        except JobError:
+        except JobError as error:
             self._raised = True
-            raise
+            failure = caught_failures.deliver(self._job, error)
         finally:
             run_context.sleepers -= bool(duration)
+        raise failure
 
     def cancel(self) -> Any:
         self._waiting.poll()

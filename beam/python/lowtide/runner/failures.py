@@ -31,6 +31,8 @@ class Failure:
     #: The innermost frame of the user's own. The line is 0 if there is none.
     file: str
     line: int
+    #: The error as it left the SDK, which has added the step's name to it.
+    raised: BaseException
 
 
 def readable(value: object) -> str:
@@ -66,4 +68,4 @@ def describe(error: BaseException, stage_label: str, matchers: frozenset[str]) -
     # The frames of one of Beam's own matchers say nothing.
     lines = report.format_exception_only() if assertion and not line else report.format()
     text = _ADDRESS.sub("", "".join(lines).rstrip())
-    return Failure(transform, printable(text), assertion, cause, file, line)
+    return Failure(transform, printable(text), assertion, cause, file, line, error)

@@ -115,6 +115,7 @@ class Program:
     ) -> None:
         """Raises UnsupportedError."""
         self.descriptor = descriptor
+        self.named_runner = runner
         self.refreshes_side_inputs = refreshes_side_inputs
         self.written_topics = written_topics
         self.factory = OperationFactory(descriptor)

@@ -51,6 +51,8 @@ class LowtideResult(PipelineResult):
         self._inspection = Inspection(program, self._job, simulation)
         self._stages = PythonStages(program, self._job, self._inspection, catch_up)
         self._error: JobError | None = None
+        #: What the SDK raised, if the user's code has failed the job.
+        self.raised: BaseException | None = None
         self.running = True
 
     def job_id(self) -> str:
@@ -108,6 +110,10 @@ class LowtideResult(PipelineResult):
         """Notes what the runner's profile has changed in the job, for a program that then fails."""
         self._job.explain_profile()
 
+    def excuse_failure(self, asserted: bool) -> bool:
+        """As `Job::excuse_failure` in beam/model/job.h."""
+        return self._job.excuse_failure(asserted)
+
     def _conclude(self, result: JobEnd) -> None:
         self._state = _END_STATES.get(result.state, PipelineState.UNKNOWN)
         if result.verdict == "ok":
@@ -121,3 +127,4 @@ class LowtideResult(PipelineResult):
         message = f"{failure.message} [while running '{failure.transform}']"
         self._error = JobError(message, result.verdict)
         self._error.__cause__ = failure.error
+        self.raised = failure.raised
