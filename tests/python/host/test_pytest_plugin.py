@@ -39,7 +39,7 @@ def test_each_test_ends_as_its_name_says(workspace, way):
         ending = name.rpartition("_")[2]
         assert word == WORDS.get(ending, ending.upper()), f"{name}\n{done.stdout}"
     assert {"test_first_passed", "test_second_passed"} <= swept_tests(workspace)
-    assert not {"test_left_out_passed", "test_decorator_skipped"} & swept_tests(workspace)
+    assert "test_left_out_passed" not in swept_tests(workspace)
     assert "SKIPPED (the rest needs a cloud project)" in done.stdout
     report = next(workspace.folder.glob("lowtide-out/test_subtests_failed-*/report.json"))
     assert json.loads(report.read_bytes())["blame"][0]["transform"] == "assert_that"

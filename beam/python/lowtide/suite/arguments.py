@@ -22,6 +22,8 @@ _PASSED_ON = {
     **dict.fromkeys(["--noconftest", "--runxfail", "--doctest-modules"], False),
     "--disable-plugin-autoload": False,
 }
+#: The values of `-p` that concern only the user's own pytest.
+_OWN_PLUGINS = ("lowtide.pytest_plugin", "xdist.plugin", "no:cacheprovider")
 _ACTIONS_WITH_VALUES = ("store", "append", "extend")
 
 
@@ -89,7 +91,7 @@ def _pytest_arguments(item: pytest.Item) -> Iterator[str]:
             continue
         takes_next = known[name] and word == name and words and not words[0].startswith("--")
         option = [word, words.pop(0)] if takes_next else [word]
-        if not option[-1].endswith("lowtide.pytest_plugin"):
+        if not option[-1].endswith(_OWN_PLUGINS):
             yield from option
 
 

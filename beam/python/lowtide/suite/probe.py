@@ -12,7 +12,7 @@ import pytest
 from lowtide._imports import when_imported
 
 
-class RunsPipeline(pytest.skip.Exception):  # type: ignore[name-defined,misc]
+class RunsPipeline(pytest.skip.Exception):  # type: ignore[name-defined]
     """A skip passes through `except Exception`, opens no debugger, and lets `tearDown` run."""
 
 
