@@ -56,7 +56,10 @@ function(lowtide_part name)
   lowtide_name(lowtide_${name} ${name})
   lowtide_expose(lowtide_${name} PUBLIC ${part_FOLDER})
   lowtide_warnings(lowtide_${name})
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT name STREQUAL "tools")
+  if(name MATCHES "^(scenarios|tools)$")
+    # These are half of the build, and a run spends little time in them.
+    target_compile_options(lowtide_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # In a unity build g++ spends its allowance for inlining early, and then calls even accessors.
     target_compile_options(lowtide_${name} PRIVATE --param=inline-unit-growth=300 -fno-plt)
   endif()
