@@ -2,6 +2,8 @@ find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+# Its headers alone: its CMake package would link the shared library.
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 lowtide_part(tools EXCLUDE "^(allocator\\.cc|main\\.cc|bench/)")
 target_link_libraries(lowtide_tools
@@ -12,6 +14,8 @@ target_link_libraries(lowtide_tools
 # Parsing happens once, and optimising CLI11 takes longer than compiling the engine.
 set_source_files_properties(cli/parser.cc PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS "LOWTIDE_VERSION=\"${PROJECT_VERSION}\"")
+set_source_files_properties(settings/toml.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_include_directories(lowtide_tools SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 
 add_executable(lowtide main.cc)
 lowtide_warnings(lowtide)

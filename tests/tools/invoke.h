@@ -8,6 +8,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <sstream>
 
 #include "lowtide/tools/cli/command_line.h"
@@ -35,9 +36,12 @@ class CommandTest : public ::testing::Test {
     std::fflush(nullptr);
     const pid_t pid = fork();
     if (pid != 0) return pid;
-    std::filesystem::current_path(folder_);
-    dup2(creat(".stdout", 0600), STDOUT_FILENO);
-    dup2(creat(".stderr", 0600), STDERR_FILENO);
+    std::filesystem::current_path(folder_ / working_folder_);
+    for (const char* name : {"GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE"})
+      unsetenv(name);
+    for (const auto& [name, value] : environment_) setenv(name.c_str(), value.c_str(), 1);
+    dup2(creat((folder_ / ".stdout").c_str(), 0600), STDOUT_FILENO);
+    dup2(creat((folder_ / ".stderr").c_str(), 0600), STDERR_FILENO);
     _exit(run_command_line(words, frontends_));
   }
 
@@ -66,6 +70,8 @@ class CommandTest : public ::testing::Test {
 
   std::filesystem::path folder_;
   std::vector<scenarios::Frontend*> frontends_;
+  std::string working_folder_;  ///< Of commands, within `folder_`.
+  std::map<std::string, std::string> environment_;
 };
 
 }  // namespace lowtide::tools

@@ -3,7 +3,6 @@
 
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/subcommand.h"
-#include "lowtide/tools/cli/summary.h"
 #include "lowtide/tools/sweep/report_page.h"
 
 namespace lowtide::tools {
@@ -20,10 +19,9 @@ class MergeCommand : public Subcommand {
   void declare(Syntax& syntax) override {
     syntax.arguments("REPORT", paths_, "A sweep's report.json, or the folder that holds it");
     syntax.text("-o,--out", "FILE", out_, "Write the joined report as JSON");
-    syntax.text("--junit", "FILE", junit_, "Write it as JUnit XML");
     syntax.text("--html", "FILE", page_,
                 "Write it as a page, with its failures' timelines beside it");
-    syntax.flag("--verbose", verbose_, kVerboseHelp);
+    options_.declare(syntax);
   }
 
   ExitCode execute(Console& console, const Frontends& /*frontends*/) override {
@@ -44,22 +42,25 @@ class MergeCommand : public Subcommand {
     if (!out_.empty()) write_output(out_, report_json(all).dump(2) + "\n", paths_);
     if (!page_.empty()) write_report_page(all, page_, folders, paths_);
     all.page = page_;
-    return present_report(all, console, verbose_, junit_, paths_);
+    return present_report(all, console, options_, paths_);
   }
 
  private:
   void check_outputs_differ() const {
-    for (const auto& [one, other] : {std::pair(out_, junit_), {out_, page_}, {junit_, page_}}) {
-      if (!one.empty() && same_file(one, other))
-        throw InputError(one + ": cannot take both outputs");
+    std::vector<std::string> earlier;
+    for (const std::string& path : {out_, options_.junit, options_.markdown, page_}) {
+      if (path.empty()) continue;
+      for (const std::string& other : earlier) {
+        if (same_file(other, path)) throw InputError(other + ": cannot take both outputs");
+      }
+      earlier.push_back(path);
     }
   }
 
   std::vector<std::string> paths_;
   std::string out_;
-  std::string junit_;
   std::string page_;
-  bool verbose_ = false;
+  ReportOptions options_;
 };
 
 }  // namespace

@@ -47,7 +47,8 @@ struct Retake {
   void finish(const Trial& again) {
     group.recording = recording.publish();
     group.log = log.publish();
-    const bool same = again.code == group.code && again.outcome.digest == group.outcome.digest;
+    const bool same = (again.code == group.code || group.beside_accepted) &&
+                      again.outcome.digest == group.outcome.digest;
     if (same || group.code == ExitCode::kDiverged) return;
     group.outcome.notes.push_back(again.code == ExitCode::kBadInput
                                       ? "it could not be recorded: " +
@@ -90,7 +91,8 @@ void FailureArtifacts::record(std::vector<FailureGroup>& groups, std::uint32_t j
     redirect_output(retake.log.path());
     subject.frontend->isolate_next_run();
     replay::RecordingWriter writer(retake.recording.path());
-    const Trial trial = run_once(subject, retake.group.outcome.seed, &writer);
+    const Trial trial =
+        run_once(subject.drained_at(retake.group.drain), retake.group.outcome.seed, &writer);
     std::fflush(nullptr);
     return encode_trial(trial);
   };
@@ -102,12 +104,14 @@ void FailureArtifacts::record(std::vector<FailureGroup>& groups, std::uint32_t j
 }
 
 void FailureArtifacts::shrink_first_wrong(std::vector<FailureGroup>& groups) const {
-  const auto group = std::ranges::find(groups, ExitCode::kWrong, &FailureGroup::code);
+  const auto group = std::ranges::find_if(groups, [](const FailureGroup& each) {
+    return each.code == ExitCode::kWrong && !each.beside_accepted;
+  });
   if (group == groups.end() || !group->shrunk_recording.empty()) return;
   const std::uint64_t seed = group->outcome.seed;
   Artifact recording(fmt::format("{}-{}.shrunk.ltr", stem, seed), inputs);
   const auto work = [&](std::uint64_t) {
-    return encode_trial(shrink_seed(subject, seed, recording.path()));
+    return encode_trial(shrink_seed(subject.drained_at(group->drain), seed, recording.path()));
   };
   const auto take = [&](std::uint64_t, const Reply& reply) {
     const Trial shrunk = decode_trial(reply, seed);

@@ -59,6 +59,7 @@ void ReportFile::set_aside_another(const Report& report) const {
   std::filesystem::rename(path_, kept, error);
   if (error) throw InputError(fmt::format("{}: cannot rename it: {}", path_, error.message()));
   std::filesystem::rename(page_path(), page_beside(kept), error);  // It may have none.
+  std::filesystem::rename(times_beside(path_), times_beside(kept), error);
   console_.warn(
       fmt::format("lowtide: {} held another sweep's report, which is now {}", path_, kept));
 }

@@ -1,11 +1,6 @@
 // A sweep's report as JSON. It holds all of a Report, so that it can be merged and resumed.
-#include <fmt/core.h>
+#include <filesystem>
 
-#include <cstring>
-#include <fstream>
-#include <nlohmann/json.hpp>
-
-#include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/text/names.h"
 #include "lowtide/tools/cli/summary.h"
 #include "lowtide/tools/sweep/report.h"
@@ -13,12 +8,42 @@
 namespace lowtide::tools {
 namespace {
 
-using Saved = nlohmann::ordered_json;
-
-constexpr int kReportFormat = 1;
-constexpr std::array<std::string_view, 4> kStopNames = {"", "time", "failures", "interrupted"};
-
 Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+Json drain_json(const std::optional<sim::Moment>& drain) {
+  if (!drain) return {};
+  return Json::object().set(drain->unit == sim::Moment::Unit::kTime ? "at_us" : "at_step",
+                            drain->value);
+}
+
+Json acceptance_json(const Acceptance& acceptance) {
+  return with_place(Json::object()
+                        .set("transform", acceptance.transform)
+                        .set("cause", acceptance.cause)
+                        .set("reason", acceptance.reason)
+                        .set("fails_assertion", acceptance.fails_assertion)
+                        .set("input", text_or_null(acceptance.input)),
+                    acceptance.file, acceptance.line);
+}
+
+Json accepted_json(const AcceptedGroup& group) {
+  const bool occurred = group.count != 0;
+  return acceptance_json(group.acceptance)
+      .set("expected", group.expected)
+      .set("count", group.count)
+      .set("seed", occurred ? Json(group.seed) : Json())
+      .set("finding", occurred ? blame_entry_json(group.finding) : Json())
+      .set("reproduce", text_or_null(group.reproduce));
+}
+
+Json earlier_json(const EarlierRun& run) {
+  return Json::object()
+      .set("seed", run.seed)
+      .set("digest", digest_text(run.digest))
+      .set("was", run.was)
+      .set("now", run.now)
+      .set("forgotten", run.forgotten);
+}
 
 Json group_json(const FailureGroup& group) {
   return outcome_json(group.outcome)
@@ -30,7 +55,10 @@ Json group_json(const FailureGroup& group) {
       .set("output", text_or_null(group.log))
       .set("shrunk_recording", text_or_null(group.shrunk_recording))
       .set("needs", Json::array_of(group.needs))
-      .set("runner", Json::array_of(group.runner));
+      .set("runner", Json::array_of(group.runner))
+      .set("drain", drain_json(group.drain))
+      .set("beside_accepted", group.beside_accepted)
+      .set("to_accept", text_or_null(group.accept));
 }
 
 Json warning_json(const WarningGroup& group) {
@@ -82,6 +110,10 @@ Json tally_json(const Tally& tally) {
   for (const FailureGroup& group : tally.groups) failures.push(group_json(group));
   Json warnings = Json::array();
   for (const WarningGroup& group : tally.warnings) warnings.push(warning_json(group));
+  Json accepted = Json::array();
+  for (const AcceptedGroup& group : tally.accepted) accepted.push(accepted_json(group));
+  Json earlier = Json::array();
+  for (const EarlierRun& run : tally.earlier) earlier.push(earlier_json(run));
   return Json::object()
       .set("path", tally.path)
       .set("identity", digest_text(tally.identity))
@@ -97,6 +129,8 @@ Json tally_json(const Tally& tally) {
       .set("sinks", Json::object_of(tally.coverage.sinks))
       .set("notes", notes_json(tally.coverage))
       .set("warnings", std::move(warnings))
+      .set("accepted", std::move(accepted))
+      .set("earlier", std::move(earlier))
       .set("failures", std::move(failures));
 }
 
@@ -110,130 +144,6 @@ Json headline_json(const Report& report, std::uint64_t runs_digest) {
       .set("needs", Json::array_of(first->needs))
       .set("reproduce", first->reproduce)
       .set("recording", text_or_null(first->recording));
-}
-
-std::string saved_text(const Saved& value) {
-  return value.is_null() ? "" : value.get<std::string>();
-}
-
-std::uint64_t saved_digest(const Saved& value) {
-  return std::stoull(value.get<std::string>(), nullptr, 16);
-}
-
-template <typename Enum>
-Enum saved_enum(const Saved& value) {
-  if (value.is_null()) return Enum{};
-  for (std::uint8_t number = 0; !replay::name_of(Enum{number}).empty(); ++number) {
-    if (replay::name_of(Enum{number}) == saved_text(value)) return Enum{number};
-  }
-  throw InputError("unknown value " + value.dump());
-}
-
-/// For a field that may be null, or that engine revision 1 did not write.
-template <typename Value>
-Value saved_or_empty(const Saved& object, const char* key) {
-  const auto found = object.find(key);
-  return found == object.end() || found->is_null() ? Value{} : found->get<Value>();
-}
-
-replay::Blame saved_blame(const Saved& saved) {
-  return {.transform = saved_text(saved.at("transform")),
-          .cause = saved_text(saved.at("cause")),
-          .detail = saved_text(saved.at("detail")),
-          .file = saved_or_empty<std::string>(saved, "file"),
-          .line = saved_or_empty<std::uint32_t>(saved, "line"),
-          .advice = saved_or_empty<std::string>(saved, "advice"),
-          .suspect = saved_or_empty<bool>(saved, "suspect")};
-}
-
-replay::Outcome saved_outcome(const Saved& saved) {
-  replay::Outcome outcome{.verdict = saved_enum<replay::Verdict>(saved.at("verdict")),
-                          .grade = saved_enum<replay::Grade>(saved.at("grade")),
-                          .state = saved_enum<JobState>(saved.at("state")),
-                          .digest = saved_digest(saved.at("digest"))};
-  saved.at("seed").get_to(outcome.seed);
-  saved.at("steps").get_to(outcome.steps);
-  saved.at("elapsed_us").get_to(outcome.elapsed_us);
-  saved.at("evidence").get_to(outcome.evidence);
-  saved.at("notes").get_to(outcome.notes);
-  saved.at("faults").get_to(outcome.faults);
-  saved.at("rare_paths").get_to(outcome.rare_paths);
-  for (const auto& [name, count] :
-       saved_or_empty<std::map<std::string, std::uint64_t>>(saved, "sinks")) {
-    outcome.sinks.push_back({name, count});
-  }
-  for (const Saved& blame : saved.at("blame")) outcome.blame.push_back(saved_blame(blame));
-  for (const Saved& warning : saved.value("warnings", Saved::array())) {
-    outcome.warnings.push_back(saved_blame(warning));
-  }
-  return outcome;
-}
-
-FailureGroup saved_group(const Saved& saved) {
-  return {.name = saved_text(saved.at("name")),
-          .count = saved.at("count").get<std::uint64_t>(),
-          .code = static_cast<ExitCode>(saved.at("exit_code").get<std::uint8_t>()),
-          .outcome = saved_outcome(saved),
-          .reproduce = saved_text(saved.at("reproduce")),
-          .recording = saved_text(saved.at("recording")),
-          .log = saved_text(saved.at("output")),
-          .shrunk_recording = saved_text(saved.at("shrunk_recording")),
-          .needs = saved.at("needs").get<std::vector<std::string>>(),
-          .runner = saved_or_empty<std::vector<std::string>>(saved, "runner")};
-}
-
-std::optional<Micros> saved_time(const Saved& value) {
-  return value.is_null() ? std::nullopt : std::optional(value.get<Micros>());
-}
-
-Coverage saved_coverage(const Saved& tally) {
-  if (!tally.contains("explored")) return {};  // Engine revision 1 did not say.
-  const Saved& saved = tally.at("explored");
-  Coverage coverage{.horizon_us = saved_time(saved.at("horizon_us")),
-                    .first_drain_us = saved_time(saved.at("first_drain_us")),
-                    .last_drain_us = saved_time(saved.at("last_drain_us")),
-                    .last_fault_us = saved_time(saved.at("last_fault_us"))};
-  saved.at("job_ends").get_to(coverage.job_ends);
-  saved.at("drained_runs").get_to(coverage.drained_runs);
-  saved.at("longest_run_us").get_to(coverage.longest_run_us);
-  saved.at("variations").get_to(coverage.variations);
-  coverage.transforms = saved_or_empty<std::set<std::string>>(saved, "transforms");
-  coverage.compared = saved_or_empty<std::set<std::string>>(saved, "compared");
-  coverage.sinks = saved_or_empty<std::map<std::string, std::uint64_t>>(tally, "sinks");
-  for (const Saved& note : tally.at("notes")) {
-    coverage.add(NoteGroup{saved_text(note.at("text")), note.at("runs").get<std::uint64_t>(),
-                           note.at("seed").get<std::uint64_t>()});
-  }
-  return coverage;
-}
-
-Tally saved_tally(const Saved& saved) {
-  Tally tally{.path = saved_text(saved.at("path")),
-              .identity = saved_digest(saved.at("identity")),
-              .digest = saved_digest(saved.at("runs_digest")),
-              .coverage = saved_coverage(saved)};
-  const auto* stop = std::ranges::find(kStopNames, saved_text(saved.at("stopped")));
-  if (stop != kStopNames.end()) tally.stop = static_cast<Stop>(stop - kStopNames.begin());
-  for (const Saved& range : saved.at("seeds")) {
-    Seeds& seeds = tally.seeds.emplace_back();
-    range.at("first").get_to(seeds.first);
-    range.at("stride").get_to(seeds.stride);
-    range.at("count").get_to(seeds.count);
-    if (seeds.stride == 0 || seeds.stride > kMostShards)
-      throw InputError("a stride is out of range");
-  }
-  saved.at("verdicts").get_to(tally.verdicts);
-  saved.at("repeated").get_to(tally.repeated);
-  saved.at("steps").get_to(tally.steps);
-  saved.at("faults").get_to(tally.faults);
-  saved.at("rare_paths").get_to(tally.rare_paths);
-  for (const Saved& group : saved.at("failures")) tally.groups.push_back(saved_group(group));
-  for (const Saved& group : saved.value("warnings", Saved::array())) {
-    tally.warnings.push_back({saved_blame(group), group.at("count").get<std::uint64_t>(),
-                              group.at("seed").get<std::uint64_t>(),
-                              saved_text(group.at("reproduce"))});
-  }
-  return tally;
 }
 
 }  // namespace
@@ -252,8 +162,11 @@ Json report_json(const Report& report) {
       warnings.push(warning_json(group).set("input", tally.path));
     }
   }
+  Json stale = Json::array();
+  for (const StaleAcceptance& each : report.stale()) stale.push(acceptance_json(each.acceptance));
   return headline_json(report, total.digest)
       .set("warnings", std::move(warnings))
+      .set("stale", std::move(stale))
       .set("format", kReportFormat)
       .set("runs", runs)
       .set("runs_digest", digest_text(total.digest))
@@ -264,19 +177,16 @@ Json report_json(const Report& report) {
       .set("inputs", std::move(inputs));
 }
 
-Report read_report(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
-  try {
-    const Saved saved = Saved::parse(file);
-    if (saved.at("format") != kReportFormat) throw InputError("a later Lowtide wrote it");
-    Report report;
-    for (const Saved& tally : saved.at("inputs")) report.tallies.push_back(saved_tally(tally));
-    if (report.tallies.empty()) throw InputError("it has no inputs");
-    return report;
-  } catch (const std::exception& error) {
-    throw InputError(fmt::format("{}: cannot read it as a sweep's report: {}", path, error.what()));
+Json times_json(const Report& report) {
+  Json times = Json::object();
+  for (const Tally& tally : report.tallies) {
+    times.set(digest_text(tally.identity), Json::object_of(tally.times_us));
   }
+  return times;
+}
+
+std::string times_beside(const std::string& report_path) {
+  return std::filesystem::path(report_path).replace_extension(".times");
 }
 
 }  // namespace lowtide::tools

@@ -65,6 +65,10 @@ class ReportPage {
     std::string html = "<header>" + html_element("span", fmt::format("pill {}", verdict), verdict) +
                        html_element("h1", "", totals_text(report)) + "</header>\n";
     for (const Tally& tally : report.tallies) html += tally_html(tally);
+    for (const StaleAcceptance& stale : report.stale()) {
+      html += "<section>" + card("warning", stale_name(stale), "", "", stale_fields(stale)) +
+              "</section>\n";
+    }
     return html;
   }
 
@@ -81,6 +85,10 @@ class ReportPage {
     for (const WarningGroup& group : tally.unblamed_warnings()) {
       html += card("warning", warning_name(group), runs_text(group.count, group.seed), "",
                    warning_fields(group));
+    }
+    for (const AcceptedGroup& group : tally.accepted_that_occurred()) {
+      html += card("accepted", accepted_name(group), runs_text(group.count, group.seed), "",
+                   accepted_fields(group));
     }
     return html + "<article>" + html_element("h3", "", "explored") +
            fields_html(explored_fields(tally, true)) +

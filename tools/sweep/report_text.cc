@@ -16,10 +16,27 @@ const char* stop_text(Stop stop) {
       return "the time budget was spent";
     case Stop::kFailures:
       return "at these failures; --keep-going runs all the seeds";
+    case Stop::kEarlierFailure:
+      return "as an earlier failure is still there; --keep-going runs all the seeds";
     case Stop::kUnfinished:
       return "by an interruption; add --resume to go on";
   }
   return "";
+}
+
+std::string earlier_text(const EarlierRun& run) {
+  const std::string seed = fmt::format("seed {}", run.seed);
+  if (run.now == run.was) return seed + " still fails";
+  if (run.now == kAcceptedRuns) return seed + " still fails, which is accepted";
+  if (run.failed()) return fmt::format("{} now fails in another way; it was {}", seed, run.was);
+  return fmt::format("{} now passes, and is {}; it was {}", seed,
+                     run.forgotten ? "forgotten" : "kept for the options that it failed with",
+                     run.was);
+}
+
+std::string finding_name(std::string_view start, const Acceptance& acceptance) {
+  return fmt::format("{}{}{}", start, acceptance.transform.empty() ? ": " : " in ",
+                     cause_text({acceptance.transform, acceptance.cause}));
 }
 
 Text tally_text(const Tally& tally, bool verbose) {
@@ -30,7 +47,9 @@ Text tally_text(const Tally& tally, bool verbose) {
   for (const FailureGroup& group : tally.groups) text.line().append(group_text(group));
   for (const WarningGroup& group : tally.unblamed_warnings())
     text.line().append(warning_text(group));
-  if (!tally.groups.empty() || !tally.warnings.empty())
+  for (const AcceptedGroup& group : tally.accepted_that_occurred())
+    text.line().append(accepted_text(group));
+  if (!tally.groups.empty() || !tally.warnings.empty() || !tally.accepted_that_occurred().empty())
     text.line().line("explored", Style::kStrong);
   text.append(fields_text(explored_fields(tally, verbose)));
   if (verbose) text.append(fields_text(count_fields(tally.faults, tally.rare_paths)));
@@ -43,13 +62,19 @@ std::string totals_text(const Report& report) {
   std::uint64_t runs = 0;
   std::uint64_t failures = 0;
   std::uint64_t warnings = 0;
+  std::uint64_t accepted = 0;
   for (const Tally& tally : report.tallies) {
-    runs += tally.runs();
+    runs += tally.runs() + tally.earlier.size();
+    accepted += tally.accepted_that_occurred().size();
     failures += tally.failures();
     warnings += tally.unblamed_warnings().size();
   }
   std::string totals = fmt::format("{} in {}", replay::format_count(failures, "failure"),
                                    replay::format_count(runs, "run"));
+  if (accepted != 0) totals += ", " + replay::format_count(accepted, "accepted finding");
+  if (const std::size_t stale = report.stale().size(); stale != 0) {
+    totals += ", " + replay::format_count(stale, "stale acceptance");
+  }
   if (warnings == 0) return totals;
   return fmt::format("{}, with {}; --strict fails on any", totals,
                      replay::format_count(warnings, "warning"));
@@ -66,8 +91,9 @@ std::string runs_text(std::uint64_t runs, std::uint64_t first_seed) {
 
 Fields stop_fields(const Tally& tally) {
   Fields fields;
+  for (const EarlierRun& run : tally.earlier) fields.push_back({"earlier", earlier_text(run)});
   if (tally.stop != Stop::kNone) fields.push_back({"stopped", stop_text(tally.stop)});
-  if (!tally.seeds.empty() && tally.seeds.size() < tally.seeds.front().stride) {
+  if (!tally.has_all_shards()) {
     fields.push_back(
         {"shards", fmt::format("{} of {}", tally.seeds.size(), tally.seeds.front().stride)});
   }
@@ -84,7 +110,37 @@ Fields group_fields(const FailureGroup& group) {
   if (!group.recording.empty()) fields.push_back({"recording", group.recording});
   if (!group.log.empty()) fields.push_back({"output", group.log});
   fields.push_back({"reproduce", group.reproduce});
+  if (!group.accept.empty()) fields.push_back({"to accept", group.accept});
   return fields;
+}
+
+std::string accepted_name(const AcceptedGroup& group) {
+  return finding_name("accepted", group.acceptance);
+}
+
+Fields accepted_fields(const AcceptedGroup& group) {
+  const replay::Blame& finding = group.finding;
+  Fields fields = {{"reason", group.acceptance.reason}};
+  if (!finding.detail.empty()) fields.push_back({"what", finding.detail});
+  if (!finding.file.empty()) fields.push_back({"where", place_text(finding.file, finding.line)});
+  fields.push_back({"reproduce", group.reproduce});
+  return fields;
+}
+
+std::string stale_name(const StaleAcceptance& stale) {
+  return finding_name("stale acceptance", stale.acceptance);
+}
+
+Fields stale_fields(const StaleAcceptance& stale) {
+  const Acceptance& acceptance = stale.acceptance;
+  std::string advice = "If it is fixed, delete the acceptance.";
+  if (!stale.similar.empty()) advice += fmt::format(" Or is it meant for {}?", stale.similar);
+  if (acceptance.input.empty()) advice += " If it is for a test, name that as its `input`.";
+  return {{"what",
+           "this accepted finding no longer occurs in " + replay::format_count(stale.runs, "run")},
+          {"reason", acceptance.reason},
+          {"where", place_text(acceptance.file, acceptance.line)},
+          {"try", advice}};
 }
 
 std::string warning_name(const WarningGroup& group) {
@@ -101,6 +157,11 @@ Fields warning_fields(const WarningGroup& group) {
 
 Fields explored_fields(const Tally& tally, bool verbose) {
   Fields fields = coverage_fields(tally.coverage, verbose);
+  if (tally.runs() != 0 && tally.runs_that_end(kAcceptedRuns) == tally.runs()) {
+    fields.push_back(
+        {"note",
+         "every run had an accepted failure; a run that fails early tests nothing after that"});
+  }
   fields.push_back({"digest", fmt::format("{} ({} run twice to compare)", digest_text(tally.digest),
                                           replay::format_count(tally.repeated, "seed"))});
   return fields;
@@ -120,9 +181,21 @@ Text warning_text(const WarningGroup& group) {
       .append(fields_text(warning_fields(group)));
 }
 
+Text accepted_text(const AcceptedGroup& group) {
+  return Text()
+      .add(accepted_name(group), Style::kStrong)
+      .line(" (" + runs_text(group.count, group.seed) + ")")
+      .append(fields_text(accepted_fields(group)));
+}
+
+Text stale_text(const StaleAcceptance& stale) {
+  return Text().line(stale_name(stale), Style::kWarning).append(fields_text(stale_fields(stale)));
+}
+
 Text report_text(const Report& report, bool verbose) {
   Text text;
   for (const Tally& tally : report.tallies) text.append(tally_text(tally, verbose)).line();
+  for (const StaleAcceptance& stale : report.stale()) text.append(stale_text(stale)).line();
   if (!report.page.empty()) text.line("wrote " + report.page);
   return text.add(replay::name_of(report.verdict()), style_of(report.verdict()))
       .line(": " + totals_text(report));

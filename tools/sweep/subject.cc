@@ -12,7 +12,7 @@ RunOptions options_of_seed(const Subject& subject, std::uint64_t seed) {
   RunOptions options = subject.options;
   options.seed = seed;
   options.faults = true;
-  if (subject.draw_drain) options.drain = subject.drain_moments.of_seed(seed);
+  if (subject.draw_drain) options.drain = subject.drain_of(seed);
   return options;
 }
 
@@ -34,6 +34,17 @@ std::string first_command(const Subject& subject) {
 
 }  // namespace
 
+std::optional<sim::Moment> Subject::drain_of(std::uint64_t seed) const {
+  if (fixed_drain || !draw_drain) return fixed_drain;
+  return drain_moments.of_seed(seed);
+}
+
+Subject Subject::drained_at(const std::optional<sim::Moment>& moment) const {
+  Subject subject = *this;
+  if (draw_drain) subject.fixed_drain = moment;
+  return subject;
+}
+
 replay::RunSpec Subject::spec_of(std::uint64_t seed) const {
   replay::RunSpec spec = options_of_seed(*this, seed).applied_to(base);
   spec.baseline = baseline;
@@ -41,7 +52,9 @@ replay::RunSpec Subject::spec_of(std::uint64_t seed) const {
 }
 
 std::string Subject::command_of(std::uint64_t seed) const {
-  return shell_command(command_words("run", base.input, options_of_seed(*this, seed).words()));
+  const std::string command =
+      shell_command(command_words("run", base.input, options_of_seed(*this, seed).words()));
+  return folder.empty() ? command : "(cd " + shell_word(folder) + " && " + command + ")";
 }
 
 std::uint64_t Subject::identity() const {

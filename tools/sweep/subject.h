@@ -17,7 +17,14 @@ struct Subject {
   /// With `draw_drain`, set this from `survey` before any seed runs.
   DrainMoments drain_moments{};
   Bytes baseline{};  ///< Set this from `baseline_of` before any seed runs.
+  /// The working folder, from where the command was given, if that is another.
+  std::string folder{};
+  std::optional<sim::Moment> fixed_drain{};  ///< See `drained_at`.
 
+  /// The moment drawn for the seed, if drains are drawn.
+  std::optional<sim::Moment> drain_of(std::uint64_t seed) const;
+  /// With this moment, if there is one, in place of all that it would draw.
+  Subject drained_at(const std::optional<sim::Moment>& moment) const;
   replay::RunSpec spec_of(std::uint64_t seed) const;
   /// The `lowtide run` that makes the same run.
   std::string command_of(std::uint64_t seed) const;

@@ -11,6 +11,7 @@
 #include "lowtide/tools/cli/sink_files.h"
 #include "lowtide/tools/sweep/baseline.h"
 #include "lowtide/tools/sweep/dask.h"
+#include "lowtide/tools/sweep/earlier_failures.h"
 #include "lowtide/tools/sweep/failure_artifacts.h"
 #include "lowtide/tools/sweep/interrupts.h"
 #include "lowtide/tools/sweep/progress.h"
@@ -27,13 +28,45 @@ using Seconds = std::chrono::duration<double>;
 /// How much work a sweep that is killed outright may lose.
 constexpr Seconds kSaveEvery(2);
 
+/// Whether the runs of the saved tally would have come to the same under these acceptances.
+bool accepts_alike(const Tally& saved, const AcceptedGroups& now) {
+  const auto among = [](const AcceptedGroup& group, const AcceptedGroups& groups) {
+    return std::ranges::any_of(groups, [&](const auto& each) { return each.same_as(group); });
+  };
+  std::vector<replay::Blame> found;
+  for (const WarningGroup& group : saved.warnings) found.push_back(group.warning);
+  for (const FailureGroup& group : saved.groups) {
+    found.insert(found.end(), group.outcome.blame.begin(), group.outcome.blame.end());
+  }
+  const auto was_withdrawn = [&](const AcceptedGroup& group) {
+    return group.count != 0 && !among(group, now);
+  };
+  const auto was_added = [&](const AcceptedGroup& group) {
+    return !among(group, saved.accepted) &&
+           std::ranges::any_of(found, [&](const auto& blame) { return group.names(blame); });
+  };
+  return std::ranges::none_of(saved.accepted, was_withdrawn) &&
+         std::ranges::none_of(now, was_added);
+}
+
+/// Why the failures so far end the input's sweep, if they do.
+Stop stop_for_failures(const PlannedInput& input, const Tally& tally) {
+  constexpr std::uint64_t kMostFailures = 3;
+  if (input.keep_going) return Stop::kNone;
+  if (std::ranges::any_of(tally.earlier, &EarlierRun::failed)) return Stop::kEarlierFailure;
+  return tally.failures() >= kMostFailures ? Stop::kFailures : Stop::kNone;
+}
+
 class Sweep {
  public:
-  Sweep(std::vector<Subject> subjects, const SweepSettings& settings, const Console& console)
-      : subjects_(std::move(subjects)), settings_(settings) {
-    for (const Subject& subject : subjects_) add_tally(subject);
-    file_.emplace(settings_.folder, report_, console);
-    if (!settings_.resume) {
+  Sweep(SweepPlan plan, const Console& console)
+      : files_(plan.files()),
+        inputs_(std::move(plan.inputs)),
+        options_(std::move(plan.options)),
+        console_(console) {
+    for (const PlannedInput& input : inputs_) add_tally(input);
+    file_.emplace(options_.folder, report_, console);
+    if (!options_.resume) {
       file_->set_aside_another(report_);
     } else if (std::filesystem::exists(file_->path())) {
       resume();
@@ -41,29 +74,37 @@ class Sweep {
   }
 
   Report run() {
-    for (std::size_t index = 0; index < subjects_.size() && interrupts_.count() == 0; ++index) {
-      Subject& subject = subjects_[index];
-      subject.frontend->prepare(subject.base.input);
-      study(subject, report_.tallies[index].coverage, time_for(index) / 2);
-      explore(subject, report_.tallies[index], time_for(index));
+    for (std::size_t index = 0; index < inputs_.size() && interrupts_.count() == 0; ++index) {
+      PlannedInput& input = inputs_[index];
+      Tally& tally = report_.tallies[index];
+      input.subject.frontend->prepare(input.subject.base.input);
+      study(input.subject, tally.coverage, time_for(index) / 2);
+      std::optional<FailureStore> store;
+      if (!options_.failures_folder.empty())
+        store.emplace(options_.failures_folder, input, console_);
+      if (store && tally.runs() == 0) try_earlier(*store, input, tally, time_for(index));
+      explore(input, tally, time_for(index));
       save();
+      if (store) keep_new_failures(*store, input, tally);
       keep_failures(index);
     }
     save();
     report_.page = file_->page_path();
-    write_report_page(report_, report_.page, {settings_.folder}, inputs_);
+    write_report_page(report_, report_.page, {options_.folder}, files_);
     return report_;
   }
 
  private:
-  void add_tally(const Subject& subject) {
+  void add_tally(const PlannedInput& input) {
+    const Subject& subject = input.subject;
     const std::uint64_t identity = subject.identity();
     if (std::ranges::count(report_.tallies, identity, &Tally::identity) != 0) {
       throw InputError(subject.base.input.path + ": it is given twice");
     }
     report_.tallies.push_back({.path = subject.base.input.path,
                                .identity = identity,
-                               .seeds = {{settings_.seeds.first, settings_.seeds.stride, 0}}});
+                               .seeds = {{input.seeds.first, input.seeds.stride, 0}},
+                               .accepted = input.accepted});
   }
 
   void resume() {
@@ -79,16 +120,25 @@ class Sweep {
             fmt::format("{}: cannot resume it: it swept {} with other content, options or seeds",
                         file_->path(), saved.path));
       }
+      if (!accepts_alike(saved, tally->accepted)) {
+        throw InputError(
+            fmt::format("{}: cannot resume it: it swept {} with other accepted findings",
+                        file_->path(), saved.path));
+      }
+      std::erase_if(saved.accepted, [](const AcceptedGroup& each) { return each.count == 0; });
+      merge_accepted(tally->accepted, saved.accepted);
+      saved.accepted = std::move(tally->accepted);
       *tally = std::move(saved);
       tally->stop = Stop::kUnfinished;
     }
   }
 
   void take_over_from_revision_1(Tally& saved) const {
-    const auto subject =
-        std::ranges::find(subjects_, saved.identity, &Subject::identity_in_revision_1);
-    if (subject == subjects_.end()) return;
-    saved.identity = subject->identity();
+    const auto input = std::ranges::find_if(inputs_, [&](const PlannedInput& each) {
+      return each.subject.identity_in_revision_1() == saved.identity;
+    });
+    if (input == inputs_.end()) return;
+    saved.identity = input->subject.identity();
     if (saved.runs() == 0) return;
     saved.coverage.add(
         NoteGroup{"an earlier release ran these seeds, in which they meant other runs",
@@ -111,28 +161,40 @@ class Sweep {
     replay::Outcome plain = baseline_of(subject, go_on);
     subject.baseline = std::move(plain.results);
     coverage.sinks = sink_counts(plain.sinks);
-    if (!subject.options.sinks.empty()) write_sinks(plain.sinks, subject.options.sinks, inputs_);
+    if (!subject.options.sinks.empty()) write_sinks(plain.sinks, subject.options.sinks, files_);
     exploring_ += SweepClock::now() - start;
   }
 
   /// An even share of what is left of the budget.
   Seconds time_for(std::size_t index) const {
-    if (!settings_.time_budget_us) return Seconds::max();
-    const Seconds budget = std::chrono::microseconds(*settings_.time_budget_us);
-    return (budget - exploring_) / static_cast<double>(subjects_.size() - index);
+    if (!options_.time_budget_us) return Seconds::max();
+    const Seconds budget = std::chrono::microseconds(*options_.time_budget_us);
+    return (budget - exploring_) / static_cast<double>(inputs_.size() - index);
   }
 
-  void explore(const Subject& subject, Tally& tally, Seconds allowed) {
-    const std::uint64_t planned = settings_.seeds.count;
+  void try_earlier(const FailureStore& store, const PlannedInput& input, Tally& tally,
+                   Seconds allowed) {
+    Progress progress("Trying the earlier failures of " + tally.path);
+    const SweepClock::time_point start = SweepClock::now();
+    try_earlier_failures(store, input, tally, options_.jobs, [&] {
+      progress.show_waiting();
+      return interrupts_.count() == 0 && SweepClock::now() - start < allowed;
+    });
+    exploring_ += SweepClock::now() - start;
+  }
+
+  void explore(const PlannedInput& input, Tally& tally, Seconds allowed) {
+    const Subject& subject = input.subject;
+    const std::uint64_t planned = input.seeds.count;
     const std::uint64_t before = std::min(tally.runs(), planned);
-    const Seeds seeds{settings_.seeds.at(before), settings_.seeds.stride, planned - before};
+    const Seeds seeds{input.seeds.at(before), input.seeds.stride, planned - before};
     const SweepClock::time_point start = SweepClock::now();
     Progress progress(tally.path);
 
     Batch batch = batch_of_trials(subject, seeds);
     batch.take = [&](std::uint64_t index, const Reply& reply) {
-      count(decode_trial(reply, seeds.at(index)), subject, tally);
-      return tally.failures() < settings_.most_failures;
+      count(decode_trial(reply, seeds.at(index)), input, tally);
+      return stop_for_failures(input, tally) == Stop::kNone;
     };
     batch.go_on = [&] {
       const Seconds spent = SweepClock::now() - start;
@@ -141,28 +203,28 @@ class Sweep {
       if (SweepClock::now() - saved_ >= kSaveEvery) save();
       return interrupts_.count() == 0 && spent < allowed;
     };
-    if (seeds.count != 0 && tally.failures() < settings_.most_failures) {
-      if (settings_.dask_address.empty()) {
-        run_in_processes(batch, settings_.jobs);
+    if (seeds.count != 0 && stop_for_failures(input, tally) == Stop::kNone) {
+      if (options_.dask_address.empty()) {
+        run_in_processes(batch, options_.jobs);
       } else {
-        run_on_dask(batch, subject, seeds, settings_.dask_address);
+        run_on_dask(batch, subject, seeds, options_.dask_address);
       }
     }
     exploring_ += SweepClock::now() - start;
-    tally.stop = why_stopped(tally);
+    tally.stop = why_stopped(input, tally);
   }
 
-  void count(const Trial& trial, const Subject& subject, Tally& tally) const {
+  void count(Trial trial, const PlannedInput& input, Tally& tally) const {
     // With nothing found that could be lost, bad input is reported as `run` reports it.
-    if (trial.code == ExitCode::kBadInput && subjects_.size() == 1 && tally.runs() == 0) {
+    if (trial.code == ExitCode::kBadInput && inputs_.size() == 1 && tally.runs() == 0) {
       throw InputError(trial.outcome.blame.at(0).detail);
     }
-    tally.add(trial, subject);
+    tally.add(std::move(trial), input);
   }
 
-  Stop why_stopped(const Tally& tally) const {
-    if (tally.runs() >= settings_.seeds.count) return Stop::kNone;
-    if (tally.failures() >= settings_.most_failures) return Stop::kFailures;
+  Stop why_stopped(const PlannedInput& input, const Tally& tally) const {
+    if (tally.runs() >= input.seeds.count) return Stop::kNone;
+    if (const Stop stop = stop_for_failures(input, tally); stop != Stop::kNone) return stop;
     return interrupts_.count() == 0 ? Stop::kTime : Stop::kUnfinished;
   }
 
@@ -171,37 +233,42 @@ class Sweep {
     const int interrupts = interrupts_.count();
     Tally& tally = report_.tallies[index];
     Progress progress("Recording and shrinking the failures of " + tally.path);
-    const FailureArtifacts artifacts{
-        .subject = subjects_[index], .stem = file_stem(index), .inputs = inputs_, .go_on = [&] {
-          progress.show_waiting();
-          return interrupts_.count() == interrupts;
-        }};
-    artifacts.record(tally.groups, settings_.jobs);
-    if (settings_.shrink && interrupts_.count() == 0) artifacts.shrink_first_wrong(tally.groups);
+    const FailureArtifacts artifacts{.subject = inputs_[index].subject,
+                                     .stem = file_stem(index),
+                                     .inputs = files_,
+                                     .go_on = [&] {
+                                       progress.show_waiting();
+                                       return interrupts_.count() == interrupts;
+                                     }};
+    artifacts.record(tally.groups, options_.jobs);
+    if (inputs_[index].shrink && interrupts_.count() == 0)
+      artifacts.shrink_first_wrong(tally.groups);
   }
 
   /// FOLDER/wordcount, with a number if an earlier input has that name too.
   std::string file_stem(std::size_t index) const {
-    const auto stem_of = [](const Subject& subject) {
-      const std::string& path = subject.base.input.path;
+    const auto stem_of = [](const PlannedInput& input) {
+      const std::string& path = input.subject.base.input.path;
       if (!module_of(path).empty()) return std::string(module_of(path));
       return std::filesystem::path(path.substr(0, path.find("::"))).stem().string();
     };
-    std::string stem = stem_of(subjects_[index]);
-    if (std::ranges::count(subjects_.begin(), subjects_.begin() + index, stem, stem_of) != 0) {
+    std::string stem = stem_of(inputs_[index]);
+    if (std::ranges::count(inputs_.begin(), inputs_.begin() + index, stem, stem_of) != 0) {
       stem += fmt::format(".{}", index + 1);
     }
-    return std::filesystem::path(settings_.folder) / stem;
+    return std::filesystem::path(options_.folder) / stem;
   }
 
   void save() {
-    write_output(file_->path(), report_json(report_).dump(2) + "\n", inputs_);
+    write_output(file_->path(), report_json(report_).dump(2) + "\n", files_);
+    write_output(times_beside(file_->path()), times_json(report_).dump() + "\n", files_);
     saved_ = SweepClock::now();
   }
 
-  std::vector<Subject> subjects_;
-  const SweepSettings& settings_;
-  const std::vector<std::string> inputs_ = files_of(subjects_);
+  const std::vector<std::string> files_;
+  std::vector<PlannedInput> inputs_;
+  const SweepOptions options_;
+  const Console& console_;
   std::optional<ReportFile> file_;
   Interrupts interrupts_;
   Report report_;
@@ -211,16 +278,8 @@ class Sweep {
 
 }  // namespace
 
-std::vector<std::string> files_of(const std::vector<Subject>& subjects) {
-  std::vector<std::string> files;
-  for (const Subject& subject : subjects) {
-    for (std::string& file : files_of(subject.base.input)) files.push_back(std::move(file));
-  }
-  return files;
-}
-
-Report sweep(std::vector<Subject> subjects, const SweepSettings& settings, const Console& console) {
-  return Sweep(std::move(subjects), settings, console).run();
+Report sweep(SweepPlan plan, const Console& console) {
+  return Sweep(std::move(plan), console).run();
 }
 
 }  // namespace lowtide::tools

@@ -35,12 +35,52 @@ void add_group(std::vector<FailureGroup>& groups, const FailureGroup& group) {
   same->count = count;
 }
 
+/// Puts the trial's findings in their groups, and returns that of its failure, kOkRuns or
+/// kAcceptedRuns. It leaves the trial as the acceptances make it.
+std::string add_findings(Tally& tally, Trial& trial, const PlannedInput& input,
+                         const Subject& subject) {
+  const replay::Outcome& outcome = trial.outcome;
+  const bool strict = subject.options.strict;
+  // A run that was made as an earlier failure counts once.
+  const bool counted = std::ranges::any_of(tally.earlier, [&](const EarlierRun& run) {
+    return run.seed == outcome.seed && run.digest == outcome.digest;
+  });
+  if (!counted) count_accepted(tally.accepted, outcome, subject);
+  // A suspect comes from the comparison with the plain run, which `run` makes only with --strict.
+  const bool suspected = !outcome.blame.empty() && outcome.blame.front().suspect;
+  std::string accept = input.accept_table.empty() ? ""
+                                                  : acceptance_toml(tally.accepted, trial, strict,
+                                                                    input.accept_table, input.name);
+  const Excuse excuse = apply_acceptances(tally.accepted, trial, strict);
+  if (trial.code == ExitCode::kOk) return kOkRuns;
+  if (excuse == Excuse::kWhole) return kAcceptedRuns;
+  if (counted && std::ranges::count(tally.groups, group_name(outcome), &FailureGroup::name) != 0) {
+    return group_name(outcome);
+  }
+  add_group(tally.groups, {.name = group_name(outcome),
+                           .count = 1,
+                           .code = trial.code,
+                           .outcome = outcome,
+                           .reproduce = suspected ? strict_command_of(subject, outcome.seed)
+                                                  : subject.command_of(outcome.seed),
+                           .runner = runner_actions(outcome),
+                           .drain = subject.drain_of(outcome.seed),
+                           .beside_accepted = excuse == Excuse::kPartial,
+                           .accept = std::move(accept)});
+  return group_name(outcome);
+}
+
 }  // namespace
 
 std::uint64_t Tally::runs() const {
   std::uint64_t sum = 0;
   for (const Seeds& range : seeds) sum += range.count;
   return sum;
+}
+
+std::uint64_t Tally::runs_that_end(const std::string& verdict) const {
+  const auto found = verdicts.find(verdict);
+  return found == verdicts.end() ? 0 : found->second;
 }
 
 std::uint64_t Tally::failures() const {
@@ -59,27 +99,32 @@ WarningGroups Tally::unblamed_warnings() const {
   return left;
 }
 
-void Tally::add(const Trial& trial, const Subject& subject) {
+AcceptedGroups Tally::accepted_that_occurred() const {
+  AcceptedGroups occurred = accepted;
+  std::erase_if(occurred, [](const AcceptedGroup& group) { return group.count == 0; });
+  return occurred;
+}
+
+void Tally::add(Trial trial, const PlannedInput& input) {
+  const std::string result = add_findings(*this, trial, input, input.subject);
   const replay::Outcome& outcome = trial.outcome;
   ++seeds.back().count;
   repeated += trial.repeated ? 1 : 0;
   steps += outcome.steps;
   digest += keyed_draw(outcome.digest, std::to_string(outcome.seed));
-  ++verdicts[std::string(replay::name_of(outcome.verdict))];
+  ++verdicts[result == kAcceptedRuns ? result : std::string(replay::name_of(outcome.verdict))];
+  times_us[result] += trial.real_us;
   add_counts(faults, outcome.faults);
   add_counts(rare_paths, outcome.rare_paths);
   coverage.add(outcome);
-  add_warnings(warnings, outcome, subject);
-  if (trial.code == ExitCode::kOk) return;
-  // A suspect comes from the comparison with the plain run, which `run` makes only with --strict.
-  const bool suspected = !outcome.blame.empty() && outcome.blame.front().suspect;
-  add_group(groups, {.name = group_name(outcome),
-                     .count = 1,
-                     .code = trial.code,
-                     .outcome = outcome,
-                     .reproduce = suspected ? strict_command_of(subject, outcome.seed)
-                                            : subject.command_of(outcome.seed),
-                     .runner = runner_actions(outcome)});
+  add_warnings(warnings, outcome, input.subject);
+}
+
+EarlierRun& Tally::add_earlier(Trial trial, const PlannedInput& input, const Subject& subject) {
+  const std::string result = add_findings(*this, trial, input, subject);
+  times_us[result] += trial.real_us;
+  earlier.push_back({.seed = trial.outcome.seed, .digest = trial.outcome.digest, .now = result});
+  return earlier.back();
 }
 
 void Tally::add_counts_of(const Tally& other) {
@@ -103,6 +148,10 @@ void Tally::merge(const Tally& other) {
   add_counts_of(other);
   coverage.merge(other.coverage);
   merge_warnings(warnings, other.warnings);
+  merge_accepted(accepted, other.accepted);
+  earlier.insert(earlier.end(), other.earlier.begin(), other.earlier.end());
+  std::ranges::stable_sort(earlier, {}, &EarlierRun::seed);
+  for (const auto& [name, time_us] : other.times_us) times_us[name] += time_us;
   for (const FailureGroup& group : other.groups) add_group(groups, group);
   std::ranges::sort(groups, {}, [](const FailureGroup& group) { return group.outcome.seed; });
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lowtide/tools/sweep/coverage.h"
-#include "lowtide/tools/sweep/trial.h"
+#include "lowtide/tools/sweep/plan.h"
 #include "lowtide/tools/sweep/warning_groups.h"
 
 namespace lowtide::tools {
@@ -20,11 +20,30 @@ struct FailureGroup {
   std::string shrunk_recording{};
   /// What the runner must vary for the failure to happen, once it has been shrunk.
   std::vector<std::string> needs{};
-  std::vector<std::string> runner{};  ///< What it did in the run, needed or not.
+  std::vector<std::string> runner{};   ///< What it did in the run, needed or not.
+  std::optional<sim::Moment> drain{};  ///< That was drawn for the run.
+  /// Whether the run had an accepted failure too, which `run` and `shrink` may put first.
+  bool beside_accepted = false;
+  std::string accept{};  ///< What the settings would need, to accept it.
+};
+
+/// What `verdicts` and `times_us` call the runs that end well, and those whose failure is accepted.
+inline constexpr const char* kOkRuns = "ok";
+inline constexpr const char* kAcceptedRuns = "accepted";
+
+/// A run of a seed that failed in an earlier sweep. It is not among the `seeds` or the `verdicts`.
+struct EarlierRun {
+  std::uint64_t seed = 0;
+  std::uint64_t digest = 0;
+  std::string was{};  ///< The name of its group then.
+  std::string now{};  ///< That of its group, kOkRuns or kAcceptedRuns.
+  bool forgotten = false;
+
+  bool failed() const { return now != kOkRuns && now != kAcceptedRuns; }
 };
 
 /// Why not all the seeds ran. Each outranks those before it.
-enum class Stop : std::uint8_t { kNone, kTime, kFailures, kUnfinished };
+enum class Stop : std::uint8_t { kNone, kTime, kFailures, kEarlierFailure, kUnfinished };
 
 struct Tally {
   std::string path{};
@@ -41,19 +60,29 @@ struct Tally {
   std::map<std::string, std::uint64_t> rare_paths{};
   std::vector<FailureGroup> groups{};  ///< By their lowest seed.
   WarningGroups warnings{};
+  AcceptedGroups accepted{};
+  std::vector<EarlierRun> earlier{};
   Coverage coverage{};
+  /// The real time of the runs, by the name of their group, kOkRuns or kAcceptedRuns.
+  std::map<std::string, Micros> times_us{};
 
+  /// Of the `seeds`.
   std::uint64_t runs() const;
+  std::uint64_t runs_that_end(const std::string& verdict) const;
+  /// Whether a sweep's shards are all here.
+  bool has_all_shards() const { return seeds.empty() || seeds.size() >= seeds.front().stride; }
   std::uint64_t failures() const;
   /// Those that no failure's blame repeats.
   WarningGroups unblamed_warnings() const;
+  AcceptedGroups accepted_that_occurred() const;
   /// Whether it was interrupted, or ran out of time before its first run ended.
   bool cut_short() const {
     return stop == Stop::kUnfinished || (stop == Stop::kTime && runs() == 0);
   }
 
   /// Counts the next seed of the last range.
-  void add(const Trial& trial, const Subject& subject);
+  void add(Trial trial, const PlannedInput& input);
+  EarlierRun& add_earlier(Trial trial, const PlannedInput& input, const Subject& subject);
   void add_counts_of(const Tally& other);
   /// Takes in other seeds of the same input. Throws InputError if a seed is in both.
   void merge(const Tally& other);

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
 #include <set>
 
 #include "lowtide/engine/events/errors.h"
@@ -131,13 +132,17 @@ Trial run_once(const Subject& subject, const replay::RunSpec& spec, replay::Trac
 
 Batch batch_of_trials(const Subject& subject, Seeds seeds) {
   return {.count = seeds.count, .work = [&subject, seeds](std::uint64_t index) {
-            return encode_trial(run_trial(subject, seeds.at(index)));
+            const auto start = std::chrono::steady_clock::now();
+            Trial trial = run_trial(subject, seeds.at(index));
+            trial.real_us =
+                (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1);
+            return encode_trial(trial);
           }};
 }
 
 Bytes encode_trial(const Trial& trial) {
   return Bytes{static_cast<char>(trial.code), static_cast<char>(trial.repeated)} +
-         replay::encode(trial.outcome);
+         std::to_string(trial.real_us) + ' ' + replay::encode(trial.outcome);
 }
 
 Trial decode_trial(const Reply& reply, std::uint64_t seed) {
@@ -147,9 +152,11 @@ Trial decode_trial(const Reply& reply, std::uint64_t seed) {
   if (!reply.crash.empty()) {
     return mishap(ExitCode::kBug, seed, {"", "crashed", "the run's process ended: " + reply.crash});
   }
+  const std::size_t space = reply.bytes.find(' ', 2);
   return {.code = static_cast<ExitCode>(reply.bytes.at(0)),
           .repeated = reply.bytes.at(1) != 0,
-          .outcome = replay::decode_outcome(std::string_view(reply.bytes).substr(2))};
+          .outcome = replay::decode_outcome(std::string_view(reply.bytes).substr(space + 1)),
+          .real_us = std::stoll(reply.bytes.substr(2, space - 2))};
 }
 
 }  // namespace lowtide::tools

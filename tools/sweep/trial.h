@@ -12,6 +12,7 @@ struct Trial {
   ExitCode code = ExitCode::kOk;
   bool repeated = false;  ///< Whether it ran twice, to compare digests.
   replay::Outcome outcome{};
+  Micros real_us = 0;  ///< What it took on the wall clock.
 };
 
 /// Never throws.

@@ -187,9 +187,9 @@ TEST_F(Reports, ASweepWithoutFailuresWritesOnePageThatAnotherSweepSetsAside) {
   const auto files = [&] {
     return std::ranges::distance(std::filesystem::directory_iterator(folder_ / "lowtide-out"));
   };
-  EXPECT_EQ(files(), 2);
+  EXPECT_EQ(files(), 3);
   lowtide({"sweep", "warns-too"});
-  EXPECT_EQ(files(), 4);
+  EXPECT_EQ(files(), 6);
   EXPECT_EQ(lowtide({"sweep", "warns", "--junit", "lowtide-out/report.html"}).code, 2);
 }
 

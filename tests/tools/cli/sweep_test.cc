@@ -135,8 +135,8 @@ TEST_F(Sweeping, AWrongResultIsShrunkToWhatTheRunnerVariedAndWhere) {
 TEST_F(Sweeping, NamesStayTextInJunit) {
   lowtide({"sweep", "mixed", "fine", "--junit", "sweep.xml"});
   const std::string xml = read("sweep.xml");
-  EXPECT_THAT(xml, HasSubstr(R"(<testsuite name="mixed" tests="3" failures="2" errors="0">)"));
-  EXPECT_THAT(xml, HasSubstr(R"(<testsuite name="fine" tests="1" failures="0" errors="0">)"));
+  EXPECT_THAT(xml, HasSubstr(R"(<testsuite name="mixed" tests="3" failures="2" errors="0" )"));
+  EXPECT_THAT(xml, HasSubstr(R"(<testsuite name="fine" tests="1" failures="0" errors="0" )"));
   EXPECT_THAT(xml, HasSubstr("wrong in &#60;/script&#62;&#60;b&#62;x"));
   EXPECT_THAT(xml, HasSubstr("\\xff &#38; ]]&#62;"));
   EXPECT_THAT(xml, ::testing::Not(HasSubstr("<b>")));
