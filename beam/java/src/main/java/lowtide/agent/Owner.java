@@ -1,0 +1,8 @@
+package lowtide.agent;
+
+/** Whose class is being rewritten. */
+enum Owner {
+  JDK,
+  LIBRARY,
+  USER
+}
