@@ -19,6 +19,18 @@ public class Escapes {
         });
   }
 
+  public static void librarysThread() {
+    bundles(
+        () -> {
+          for (int i = 0; i < 3; i++) {
+            say(
+                Library.Eager.POOL
+                    .submit(() -> new ProcessBuilder("sleep", "0.1").start().waitFor())
+                    .get());
+          }
+        });
+  }
+
   public static void process() {
     bundles(() -> say(new ProcessBuilder("sleep", "0.1").start().waitFor()));
   }

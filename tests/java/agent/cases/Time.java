@@ -65,6 +65,25 @@ public class Time {
         });
   }
 
+  public static void harmlessReading() {
+    bundles(
+        () -> {
+          long start = System.nanoTime();
+          PrintStream log = new PrintStream(OutputStream.nullOutputStream());
+          log.println(Instant.now().plusSeconds(1) + " took " + (System.nanoTime() - start) / 1000);
+        });
+  }
+
+  public static void steeringReading() {
+    bundles(
+        () -> {
+          Instant later = Instant.now().plusSeconds(1);
+          if (later.isAfter(Instant.EPOCH)) {
+            say("later");
+          }
+        });
+  }
+
   public static void endlessSleep() {
     bundles(() -> Thread.sleep(Long.MAX_VALUE));
   }

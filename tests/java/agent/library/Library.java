@@ -10,6 +10,15 @@ public final class Library {
   private static final long LOADED = System.nanoTime() + UUID.randomUUID().hashCode();
   private static String name;
 
+  /** Its thread is started by a static initializer. */
+  public static final class Eager {
+    public static final ExecutorService POOL = Executors.newSingleThreadExecutor();
+
+    static {
+      POOL.execute(() -> {});
+    }
+  }
+
   public static void touch() {}
 
   public static int draw() {

@@ -114,6 +114,9 @@ final class ClassRewriter extends ClassVisitor {
     if (movesLock) {
       code = new SynchronizedBody(code, className, isStatic, version >= Opcodes.V1_6);
     }
+    if (rewritesCalls && owner == Owner.USER) {
+      return new ReadingFlow(code, className, access, name, descriptor);
+    }
     List<Edit> edits = owner == Owner.JDK ? JdkEdits.of(className, name + descriptor) : null;
     return edits == null || edits.isEmpty() ? code : new Editor(code, edits);
   }

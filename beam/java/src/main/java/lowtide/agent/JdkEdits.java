@@ -78,7 +78,7 @@ final class JdkEdits {
     in("java/lang/VirtualThread");
     add("start(L", ENTRY, "Threads.beforeVirtualStart(" + THREAD + ")V", 0);
     in("java/util/concurrent/ThreadPoolExecutor");
-    add("getTask(", ENTRY, "Pools.beforeTakingTask()V");
+    add("getTask(", ENTRY, "Pools.beforeTakingTask(Ljava/util/concurrent/ThreadPoolExecutor;)V", 0);
     add("getTask(", RETURN, "Pools.afterTakingTask()V");
     in("java/util/concurrent/Executors$DefaultThreadFactory");
     addAt("<init>(", AFTER_CALL, "getAndIncrement", "Pools.nextNumber(I)I");
@@ -112,6 +112,7 @@ final class JdkEdits {
       }
     }
     in("java/util/concurrent/ThreadLocalRandom");
+    add("localInit(", RETURN, "Chance.reseedThread()V");
     add("nextSeed(", RETURN, "Chance.nextLong(J)J");
     in("java/security/SecureRandom");
     add("nextBytes([B)", GUARD, "Chance.fills(Ljava/security/SecureRandom;[B)Z", 0, 1);

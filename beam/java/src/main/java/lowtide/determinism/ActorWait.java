@@ -121,15 +121,16 @@ final class ActorWait {
     hopeless = 0;
     if (!FreeThreads.poll(this::hasNews, LAST_CHANCE) && !run.free.waitWhileAny(this::hasNews)) {
       tellBlocked(
-          "it waits for a lock, latch, future or queue, and no thread is left to release it");
+          "it waits for a lock, latch, future or queue, and no thread is left to release it"
+              + Threads.whereTheyWait(run));
       park(FOREVER);
     }
   }
 
   private long nextSpan() {
-    boolean polls = kind == Kind.WAIT || left <= 0;
+    boolean polls = kind == Kind.WAIT || left <= 0 || othersMayNeedIt();
     long span = polls ? pollSpan() : FOREVER;
-    long due = scheduler.nextDue(thread -> polls || thread.owner == actor);
+    long due = scheduler.nextDue(thread -> kind == Kind.WAIT || thread.owner == actor);
     if (due != FOREVER) {
       // Past many ticks, a wait that must end by itself lets the threads catch up in batches.
       boolean batches = parks > MANY_PARKS && (timed || actor.isProgram);
@@ -140,6 +141,15 @@ final class ActorWait {
       span = Math.min(span, Math.max(waited / 16, SHORTEST_POLL));
     }
     return left > 0 ? Math.min(span, left) : span;
+  }
+
+  /** A bundle may wake a thread of the program's, which may then need the program's turn. */
+  private boolean othersMayNeedIt() {
+    if (!actor.isProgram) {
+      return kind == Kind.AWAIT && !timed;
+    }
+    return scheduler.any(
+        thread -> thread.owner == actor && thread.kind == Kind.WAIT && !Pools.isIdle(thread));
   }
 
   /** Polls back off, but a lock is most likely free just after another bundle has woken. */
@@ -165,7 +175,8 @@ final class ActorWait {
     } else if (!actor.isProgram && ++actor.sleeps % MANY_PARKS == 0) {
       tellBlocked("It sleeps again and again.");
     }
-    if (kind == Kind.WAIT && parks > 0 && scheduler.any(Threads::ticksForUser)) {
+    long ticking = scheduler.waiting().stream().filter(Threads::ticksForUser).count();
+    if (kind == Kind.WAIT && ticking + (timed ? 1 : 0) > 1) {
       actor.observe(Activity.READ_OUTSIDE); // A thread that ticks may hide one that will end.
     }
     long before = actor.surroundings.nowMicros();

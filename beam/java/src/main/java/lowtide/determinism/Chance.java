@@ -52,6 +52,14 @@ public final class Chance {
     return new SplittableRandom(hash).nextLong();
   }
 
+  /** After ThreadLocalRandom has given this thread values from a counter of the JVM's. */
+  public static void reseedThread() {
+    Strand strand = Strand.simulated();
+    if (strand != null) {
+      seedThread(strand);
+    }
+  }
+
   /** A ForkJoinPool picks its queues by these. */
   static void seedThread(Strand strand) {
     if (probe == null) {

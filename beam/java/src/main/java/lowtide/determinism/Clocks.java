@@ -40,6 +40,22 @@ public final class Clocks {
         : Instant.ofEpochSecond(micros / 1_000_000, micros % 1_000_000 * 1000);
   }
 
+  /** The user's code cannot act on the next reading. */
+  public static void beforeHarmlessReading() {
+    setHarmless(true);
+  }
+
+  public static void afterHarmlessReading() {
+    setHarmless(false);
+  }
+
+  private static void setHarmless(boolean harmless) {
+    Strand strand = Strand.simulated();
+    if (strand != null) {
+      strand.readsHarmlessly = harmless;
+    }
+  }
+
   /** In a serialized method reference, names the class that the compiler had named. */
   public static String originalClass(String name) {
     if (name.equals("lowtide/determinism/Waits")) {
@@ -122,7 +138,7 @@ public final class Clocks {
   }
 
   private static long byUser(Strand strand) {
-    tell(strand, true);
+    tell(strand, !strand.readsHarmlessly);
     Waits.poll();
     return advance(strand, Math.min(1 + strand.readings++ / 1000, 100));
   }

@@ -5,6 +5,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -20,18 +21,18 @@ public final class Pools {
             && LockSupport.getBlocker(thread.thread) instanceof ForkJoinPool);
   }
 
-  public static void beforeTakingTask() {
-    setIdle(true);
+  public static void beforeTakingTask(ThreadPoolExecutor pool) {
+    Strand strand = Strand.simulated();
+    if (strand != null) {
+      strand.pool = pool;
+      strand.idleInPool = true;
+    }
   }
 
   public static void afterTakingTask() {
-    setIdle(false);
-  }
-
-  private static void setIdle(boolean idle) {
     Strand strand = Strand.simulated();
     if (strand != null) {
-      strand.idleInPool = idle;
+      strand.idleInPool = false;
     }
   }
 

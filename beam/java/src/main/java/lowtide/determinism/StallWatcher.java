@@ -53,7 +53,9 @@ final class StallWatcher implements Runnable {
   @Override
   public void run() {
     while (true) {
-      FreeThreads.join(Thread.currentThread(), LOOK_MICROS / 1000);
+      // Its own work must not make a blocked JVM look busy to the runner's watchdog.
+      int looks = watched != null && looksAsleep > LOOKS_AT_OTHERS ? 20 : 1;
+      FreeThreads.join(Thread.currentThread(), looks * LOOK_MICROS / 1000);
       Strand strand = Strand.running;
       if (strand == null || strand.outside > 0 || strand.run.threadsStarted == 0) {
         watched = null;
@@ -63,12 +65,12 @@ final class StallWatcher implements Runnable {
         looksAsleep = 0;
         firstTicks = -1;
       } else if (strand.statusFile != null) {
-        look(strand);
+        look(strand, looks);
       }
     }
   }
 
-  private void look(Strand strand) {
+  private void look(Strand strand, int looks) {
     String[] fields;
     try {
       String status = Files.readString(Path.of(strand.statusFile), StandardCharsets.ISO_8859_1);
@@ -78,7 +80,7 @@ final class StallWatcher implements Runnable {
     }
     long ticks = Long.parseLong(fields[11]) + Long.parseLong(fields[12]);
     firstTicks = firstTicks < 0 ? ticks : firstTicks;
-    looksAsleep = fields[0].equals("S") ? looksAsleep + 1 : 0;
+    looksAsleep = fields[0].equals("S") ? looksAsleep + looks : 0;
     if (ticks - firstTicks > SPIN_TICKS && !strand.isActor) {
       release(strand, "has a thread that computes for long without a wait");
     } else if (looksAsleep >= LOOKS_AT_SOCKET && isOnSocket(strand.thread)) {

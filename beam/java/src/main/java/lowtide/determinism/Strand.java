@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.BooleanSupplier;
 
 /** A Java thread under simulation: an actor's own, or one that simulated code has started. */
@@ -38,6 +39,7 @@ final class Strand {
   int children;
   boolean startedForUser;
   boolean startedByLibrary;
+  ThreadPoolExecutor pool;
   boolean idleInPool;
 
   /** Whether a bundle has woken this thread of the program, which may then run in its turn. */
@@ -77,6 +79,7 @@ final class Strand {
   long offset;
   long latestReading = Long.MIN_VALUE;
   long freedAtNanos;
+  boolean readsHarmlessly;
   int readings;
   int polls;
   final Map<Class<?>, int[]> libraryReadings = new HashMap<>();

@@ -3,8 +3,11 @@ package lowtide.determinism;
 import static lowtide.determinism.Surroundings.FOREVER;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import lowtide.determinism.Waits.Kind;
 
 /**
@@ -16,6 +19,9 @@ public final class Threads {
 
   /** Pools are sized by it, so it is the same on every machine. */
   public static final int PROCESSORS = 4;
+
+  /** The real threads that libraries' static initializers have started. */
+  private static final Set<Thread> LASTING = ConcurrentHashMap.newKeySet();
 
   private Threads() {}
 
@@ -51,6 +57,9 @@ public final class Threads {
   private static void adopt(Thread thread, Strand parent) {
     Caller caller = Caller.find(parent);
     if (caller.isHousekeeping()) {
+      if (caller.initializedClass() != null) {
+        LASTING.add(thread);
+      }
       return; // It is started once in a JVM, and must last as long.
     }
     Run run = parent.run;
@@ -133,6 +142,23 @@ public final class Threads {
     return Strand.simulated() == null ? real : PROCESSORS;
   }
 
+  /** A line for each thread that waits in the user's code. */
+  static String whereTheyWait(Run run) {
+    StringBuilder lines = new StringBuilder();
+    for (Strand each : run.scheduler.waiting()) {
+      Arrays.stream(each.thread.getStackTrace())
+          .filter(UserCode::owns)
+          .findFirst()
+          .ifPresent(
+              frame ->
+                  lines.append(
+                      "\nThe thread '%s' waits at %s:%d"
+                          .formatted(
+                              each.thread.getName(), frame.getFileName(), frame.getLineNumber())));
+    }
+    return lines.toString();
+  }
+
   /** As a JVM does at the end of {@code main}, but not for threads that would never end. */
   static void windDown(Strand program) {
     Scheduler scheduler = program.run.scheduler;
@@ -182,7 +208,25 @@ public final class Threads {
       }
     }
     FreeThreads.poll(() -> !run.free.any(), 200_000);
-    return fit && !run.free.any() && threads.stream().noneMatch(each -> each.thread.isAlive());
+    if (!fit || run.free.any() || threads.stream().anyMatch(each -> !each.ended)) {
+      return false;
+    }
+    for (Strand each : threads) {
+      if (each.pool != null) {
+        each.pool.getQueue().clear(); // A library's pool would run these in the next run.
+      }
+    }
+    return true;
+  }
+
+  /** A simulated thread is waking a real one. */
+  static void wakesRealThread(Strand waker, Thread thread) {
+    if (LASTING.contains(thread) && !Caller.find(waker).isHousekeeping()) {
+      long start = System.nanoTime();
+      waker.run.free.add(
+          () -> thread.getState() == Thread.State.RUNNABLE || System.nanoTime() - start < 1e9);
+      waker.unhooked(() -> waker.actor.escaped("uses a real thread that a library keeps"));
+    }
   }
 
   /** The surroundings of threads that unwind after the run. */

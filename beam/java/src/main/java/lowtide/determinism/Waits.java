@@ -208,6 +208,10 @@ public final class Waits {
 
   public static void beforeUnpark(Object thread) {
     Strand target = thread == null ? null : Run.current.strands.get(thread);
+    Strand waker = Strand.simulated();
+    if (target == null && waker != null && thread instanceof Thread real) {
+      Threads.wakesRealThread(waker, real);
+    }
     for (; target != null; target = target.outer) {
       target.permit = true;
       woke(target);
