@@ -4,7 +4,7 @@ import static lowtide.harness.World.say;
 import java.nio.file.*;
 import java.security.SecureRandom;
 import java.util.*;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.*;
 
 public class Draws {
   static final Random SHARED = new Random();
@@ -65,5 +65,10 @@ public class Draws {
       plain.add(new Plain(i));
     }
     say(plain.stream().map(each -> each.number).toList());
+    Map<Future<?>, Integer> futures = new HashMap<>();
+    for (int i = 0; i < 9; i++) {
+      futures.put(i < 5 ? new CompletableFuture<>() : new FutureTask<>(() -> 0), i);
+    }
+    say(futures.values());
   }
 }

@@ -11,6 +11,22 @@ public class Locks {
     static final int VALUE = Turns.after(10, 7);
   }
 
+  static class Fetched {
+    static final int VALUE = CompletableFuture.supplyAsync(Locks::fetch).join();
+  }
+
+  static int fetch() {
+    return Turns.after(10, 8);
+  }
+
+  public static void initializers() {
+    bundles(() -> say(Slow.VALUE), () -> say(Slow.VALUE));
+    bundles(() -> say(Fetched.VALUE), () -> say(Fetched.VALUE));
+    long before = Time.seconds();
+    bundles(() -> say(Library.Warmed.VALUE));
+    say(Time.seconds() - before);
+  }
+
   synchronized void hold() throws Exception {
     Thread.sleep(10_000);
     say(Time.seconds());
@@ -23,7 +39,6 @@ public class Locks {
     Map<Integer, Integer> cache = new ConcurrentHashMap<>();
     World.Body lookUp = () -> say(cache.computeIfAbsent(1, key -> Turns.after(10, 5)));
     bundles(lookUp, lookUp);
-    bundles(() -> say(Slow.VALUE), () -> say(Slow.VALUE));
   }
 
   public static void waitAndNotify() {

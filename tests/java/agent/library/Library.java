@@ -1,7 +1,9 @@
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 
 /** A library, which a warm JVM has initialised already. */
 public final class Library {
@@ -17,6 +19,17 @@ public final class Library {
     static {
       POOL.execute(() -> {});
     }
+  }
+
+  /** Its static initializer waits for a thread. */
+  public static final class Warmed {
+    public static final int VALUE =
+        CompletableFuture.supplyAsync(Library::slowly, task -> new Thread(task).start()).join();
+  }
+
+  private static int slowly() {
+    LockSupport.parkNanos(100_000_000);
+    return 9;
   }
 
   public static void touch() {}

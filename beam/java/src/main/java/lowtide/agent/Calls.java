@@ -88,7 +88,7 @@ final class Calls extends MethodVisitor {
     } else if (owner != Owner.JDK
         && type.equals(THREAD)
         && (name.equals("yield") || name.equals("onSpinWait"))) {
-      Hook.call(mv, "Waits.poll()V");
+      Hook.call(mv, "Switches.poll()V");
     }
     super.visitMethodInsn(opcode, type, name, descriptor, isInterface);
     if (type.equals("java/lang/Runtime") && name.equals("availableProcessors")) {

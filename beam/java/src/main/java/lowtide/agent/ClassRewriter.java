@@ -69,6 +69,7 @@ final class ClassRewriter extends ClassVisitor {
     this.mayBeThread = mayBeThread(name, parent);
     this.needsHash =
         owner == Owner.USER && (access & ACC_INTERFACE) == 0 && "java/lang/Object".equals(parent);
+    needsHash |= owner == Owner.JDK && !isLoaded && JdkEdits.getsHash(name);
     super.visit(version, access, name, signature, parent, interfaces);
   }
 

@@ -7,7 +7,7 @@ import org.objectweb.asm.Opcodes;
 record Hook(String owner, String name, String descriptor) {
   static final String PACKAGE = "lowtide/determinism/";
 
-  /** From text such as {@code Waits.poll()V}. */
+  /** From text such as {@code Switches.poll()V}. */
   static Hook of(String text) {
     int dot = text.indexOf('.');
     int bracket = text.indexOf('(');

@@ -77,8 +77,13 @@ final class JdkEdits {
     addAt("genThreadName(", AFTER_CALL, "next", "Threads.nextNumber(I)I");
     in("java/lang/VirtualThread");
     add("start(L", ENTRY, "Threads.beforeVirtualStart(" + THREAD + ")V", 0);
+    String takesPool = "(Ljava/util/concurrent/ThreadPoolExecutor;)V";
+    in("java/util/concurrent/ScheduledThreadPoolExecutor");
+    add("delayedExecute(", ENTRY, "Pools.beforeTask" + takesPool, 0);
     in("java/util/concurrent/ThreadPoolExecutor");
-    add("getTask(", ENTRY, "Pools.beforeTakingTask(Ljava/util/concurrent/ThreadPoolExecutor;)V", 0);
+    add("execute(", ENTRY, "Pools.beforeTask" + takesPool, 0);
+    add("addWorker(", ENTRY, "Pools.beforeAddingWorker" + takesPool, 0);
+    add("getTask(", ENTRY, "Pools.beforeTakingTask" + takesPool, 0);
     add("getTask(", RETURN, "Pools.afterTakingTask()V");
     in("java/util/concurrent/Executors$DefaultThreadFactory");
     addAt("<init>(", AFTER_CALL, "getAndIncrement", "Pools.nextNumber(I)I");
@@ -191,8 +196,15 @@ final class JdkEdits {
     return edits;
   }
 
+  /** Programs keep futures in sets and maps, and go through them in that order. */
+  static boolean getsHash(String className) {
+    return className.equals("java/util/concurrent/CompletableFuture")
+        || className.equals("java/util/concurrent/FutureTask")
+        || className.equals("java/util/concurrent/ForkJoinTask");
+  }
+
   static boolean hasEdits(String className) {
-    return EDITS.containsKey(className);
+    return EDITS.containsKey(className) || getsHash(className);
   }
 
   private static boolean startsWithAny(String name, String[] prefixes) {

@@ -38,8 +38,8 @@ final class UsersCalls extends MethodVisitor {
   @Override
   public void visitInsn(int opcode) {
     if (opcode == Opcodes.MONITORENTER) {
-      Hook.call(mv, "Waits.poll()V");
-      Hook.call(mv, "Waits.maySwitch()V");
+      Hook.call(mv, "Switches.poll()V");
+      Hook.call(mv, "Switches.maySwitch()V");
     }
     super.visitInsn(opcode);
   }
@@ -66,14 +66,14 @@ final class UsersCalls extends MethodVisitor {
     } else if (GENERATORS.contains(type) && !name.equals("<init>")) {
       Hook.call(mv, "Chance.userUsesGenerator()V");
     } else if (polls(type, name, concurrent)) {
-      Hook.call(mv, "Waits.poll()V");
+      Hook.call(mv, "Switches.poll()V");
     } else if (concurrent
         && (CONTENDS.contains(name) || (name.equals("put") && type.endsWith("Queue")))) {
-      Hook.call(mv, "Waits.maySwitch()V");
+      Hook.call(mv, "Switches.maySwitch()V");
     }
     super.visitMethodInsn(opcode, type, name, descriptor, isInterface);
     if (concurrent && HANDS_OVER.contains(name)) {
-      Hook.call(mv, "Waits.maySwitch()V");
+      Hook.call(mv, "Switches.maySwitch()V");
     }
   }
 
@@ -89,7 +89,7 @@ final class UsersCalls extends MethodVisitor {
     if (opcode == Opcodes.GETFIELD || opcode == Opcodes.GETSTATIC) {
       // Whether another class's field is volatile is not known here. A flag may well be.
       if (type.equals(className) ? volatiles.contains(name) : descriptor.equals("Z")) {
-        Hook.call(mv, "Waits.poll()V");
+        Hook.call(mv, "Switches.poll()V");
       }
     }
     super.visitFieldInsn(opcode, type, name, descriptor);

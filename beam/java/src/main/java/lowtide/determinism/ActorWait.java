@@ -40,6 +40,8 @@ final class ActorWait {
   private long waited;
   private long hopeless;
   private long parks;
+  private long skipped;
+  private long skips;
 
   ActorWait(Strand strand, BooleanSupplier ready, long span, Kind kind) {
     this.strand = strand;
@@ -76,7 +78,13 @@ final class ActorWait {
       }
       long bundles = run.bundles;
       boolean hopeful = isHopeful();
-      park(span);
+      if (strand.inInitializer
+          && ++skips < MANY_PARKS
+          && (timed || scheduler.any(thread -> thread.due != FOREVER))) {
+        skip(span);
+      } else {
+        park(span);
+      }
       hopeful |= isHopeful() || (actor.isProgram && run.bundles != bundles);
       hopeless = hopeful ? 0 : hopeless + span;
     }
@@ -167,6 +175,15 @@ final class ActorWait {
       }
     }
     return span;
+  }
+
+  /** Lets time pass for this actor and for threads, while no other actor runs. */
+  private void skip(long span) {
+    skipped += span;
+    strand.latestReading = Math.max(strand.latestReading, strand.clock() + skipped);
+    scheduler.skip(span);
+    waited += span;
+    left -= timed ? span : 0;
   }
 
   private void park(long span) {

@@ -139,7 +139,7 @@ public final class Clocks {
 
   private static long byUser(Strand strand) {
     tell(strand, !strand.readsHarmlessly);
-    Waits.poll();
+    Switches.poll();
     return advance(strand, Math.min(1 + strand.readings++ / 1000, 100));
   }
 

@@ -12,7 +12,10 @@ public final class Hashes {
         : (type.getName().hashCode() * 31 + constant.name().hashCode()) * 0x9e3779b9 >>> 1;
   }
 
-  /** For an instance of a user's class: the hash that it has, or else one by its order of use. */
+  /**
+   * For a future, or an instance of a user's class: the hash that it has, or else one by its order
+   * of use.
+   */
   public static int ofInstance(int given, Object instance) {
     if (given != 0) {
       return given;

@@ -1,6 +1,8 @@
 package lowtide.determinism;
 
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -13,7 +15,25 @@ import java.util.concurrent.locks.LockSupport;
  * on earlier runs. The public methods are the agent's hooks.
  */
 public final class Pools {
+  /** Those in which a library's static initializer has started a real thread. */
+  private static final Set<ThreadPoolExecutor> REAL = ConcurrentHashMap.newKeySet();
+
   private Pools() {}
+
+  public static void beforeAddingWorker(ThreadPoolExecutor pool) {
+    Strand strand = Strand.simulated();
+    if (strand != null && Caller.find(strand).initializedClass() != null) {
+      REAL.add(pool);
+    }
+  }
+
+  public static void beforeTask(ThreadPoolExecutor pool) {
+    Strand strand = Strand.simulated();
+    if (strand != null && REAL.contains(pool) && !Caller.find(strand).isHousekeeping()) {
+      strand.run.free.add(() -> !pool.getQueue().isEmpty() || pool.getActiveCount() > 0);
+      strand.unhooked(() -> strand.actor.escaped("uses a real thread that a library keeps"));
+    }
+  }
 
   static boolean isIdle(Strand thread) {
     return thread.idleInPool

@@ -58,6 +58,10 @@ final class Scheduler {
     turns++;
   }
 
+  void skip(long span) {
+    present += span;
+  }
+
   long present() {
     return present;
   }

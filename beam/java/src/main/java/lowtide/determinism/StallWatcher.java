@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 
 /**
  * Sets free a thread that cannot end its turn, or that a stalled actor holds up. One that only
@@ -19,6 +20,9 @@ final class StallWatcher implements Runnable {
 
   /** A thread that computes for 5 s without a wait may be spinning until another one acts. */
   private static final long SPIN_TICKS = 500;
+
+  private static final Pattern SOCKET_CLASSES =
+      Pattern.compile("(sun\\.nio\\.ch|java\\.net|io\\.netty)\\.(?!.*File).*");
 
   private static final ThreadLocal<String> STATUS_FILE = new ThreadLocal<>();
   private static Thread watcher;
@@ -83,18 +87,35 @@ final class StallWatcher implements Runnable {
     looksAsleep = fields[0].equals("S") ? looksAsleep + looks : 0;
     if (ticks - firstTicks > SPIN_TICKS && !strand.isActor) {
       release(strand, "has a thread that computes for long without a wait");
-    } else if (looksAsleep >= LOOKS_AT_SOCKET && isOnSocket(strand.thread)) {
-      release(strand, "has a thread that waits for a socket");
-    } else if (looksAsleep >= LOOKS_AT_OTHERS) {
-      release(strand, "has a thread that blocks outside the simulation");
+    } else if (looksAsleep >= LOOKS_AT_SOCKET) {
+      StackTraceElement[] stack = strand.thread.getStackTrace();
+      if (!isBlocked(strand, stack)) {
+        return;
+      }
+      if (SOCKET_CLASSES.matcher(stack[0].getClassName()).matches()) {
+        release(strand, "has a thread that waits for a socket");
+      } else if (looksAsleep >= LOOKS_AT_OTHERS || strand.run.free.any()) {
+        release(strand, "has a thread that blocks outside the simulation");
+      }
     }
   }
 
-  private static boolean isOnSocket(Thread thread) {
-    StackTraceElement[] stack = thread.getStackTrace();
-    return stack.length > 0
-        && stack[0].isNativeMethod()
-        && stack[0].getClassName().matches("(sun\\.nio\\.ch|java\\.net|io\\.netty)\\.(?!.*File).*");
+  /** Not if a debugger or the collector has stopped it, or if it waits for the engine. */
+  private static boolean isBlocked(Strand strand, StackTraceElement[] stack) {
+    boolean mayNeedClass =
+        strand.run.strands.values().stream().anyMatch(each -> each.inInitializer);
+    if (stack.length == 0
+        || (strand.thread.getState() == Thread.State.RUNNABLE
+            && !stack[0].isNativeMethod()
+            && !mayNeedClass)) {
+      return false;
+    }
+    for (StackTraceElement frame : stack) {
+      if (frame.getModuleName() == null) {
+        return !frame.getClassName().startsWith("lowtide.") || UserCode.owns(frame);
+      }
+    }
+    return true;
   }
 
   private void release(Strand stalled, String why) {

@@ -64,6 +64,10 @@ final class Strand {
   volatile boolean interruptPending;
 
   volatile boolean waits;
+
+  /** Whether it waits in a static initializer. Whoever needs that class blocks for real. */
+  volatile boolean inInitializer;
+
   BooleanSupplier ready;
   Waits.Kind kind;
   long due = Surroundings.FOREVER;

@@ -6,8 +6,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import lowtide.determinism.Waits.Kind;
 
 /**
@@ -19,9 +17,6 @@ public final class Threads {
 
   /** Pools are sized by it, so it is the same on every machine. */
   public static final int PROCESSORS = 4;
-
-  /** The real threads that libraries' static initializers have started. */
-  private static final Set<Thread> LASTING = ConcurrentHashMap.newKeySet();
 
   private Threads() {}
 
@@ -57,9 +52,6 @@ public final class Threads {
   private static void adopt(Thread thread, Strand parent) {
     Caller caller = Caller.find(parent);
     if (caller.isHousekeeping()) {
-      if (caller.initializedClass() != null) {
-        LASTING.add(thread);
-      }
       return; // It is started once in a JVM, and must last as long.
     }
     Run run = parent.run;
@@ -217,16 +209,6 @@ public final class Threads {
       }
     }
     return true;
-  }
-
-  /** A simulated thread is waking a real one. */
-  static void wakesRealThread(Strand waker, Thread thread) {
-    if (LASTING.contains(thread) && !Caller.find(waker).isHousekeeping()) {
-      long start = System.nanoTime();
-      waker.run.free.add(
-          () -> thread.getState() == Thread.State.RUNNABLE || System.nanoTime() - start < 1e9);
-      waker.unhooked(() -> waker.actor.escaped("uses a real thread that a library keeps"));
-    }
   }
 
   /** The surroundings of threads that unwind after the run. */

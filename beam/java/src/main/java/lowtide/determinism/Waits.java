@@ -20,11 +20,6 @@ public final class Waits {
   /** A span this long counts as endless. */
   private static final long AGES = 1000L * 365 * 86_400 * 1_000_000;
 
-  /** Among threads, code that asks this often and never waits has taken this long. */
-  private static final int BUSY_POLLS = 1_000;
-
-  private static final long BUSY_POLLS_MICROS = 10_000;
-
   /** {@code Unsafe.park} returns at once for this time. */
   private static final long NO_PARK = -1;
 
@@ -40,7 +35,11 @@ public final class Waits {
     Monitors.publish(strand);
     try {
       long total = span >= AGES ? FOREVER : span + (span > 0 ? lead(strand) : 0);
-      if (strand.isActor) {
+      Caller initializer = kind == Kind.WAIT ? Caller.initializer(strand) : null;
+      strand.inInitializer = initializer != null;
+      if (initializer != null && !initializer.isUser()) {
+        waitForReal(strand, ready, total);
+      } else if (strand.isActor) {
         parked = waitAsActor(strand, new ActorWait(strand, ready, total, kind));
       } else {
         waitAsThread(strand, ready, total, kind);
@@ -71,9 +70,29 @@ public final class Waits {
       Strand.running = strand;
     }
     strand.waits = false;
+    strand.inInitializer = false;
     if (strand.interruptPending) {
       strand.interruptPending = false;
       strand.thread.interrupt();
+    }
+  }
+
+  /** A library's static initializer waits for real threads, and only in a cold JVM. */
+  private static void waitForReal(Strand strand, BooleanSupplier ready, long span) {
+    Object gate = strand.monitor == null ? strand : strand.monitor;
+    long start = System.nanoTime();
+    synchronized (gate) {
+      while (!ready.getAsBoolean()) {
+        if ((System.nanoTime() - start) / 1000 >= span) {
+          strand.latestReading = strand.clock() + span;
+          return;
+        }
+        try {
+          gate.wait(1);
+        } catch (InterruptedException e) {
+          strand.interruptPending = true;
+        }
+      }
     }
   }
 
@@ -208,10 +227,6 @@ public final class Waits {
 
   public static void beforeUnpark(Object thread) {
     Strand target = thread == null ? null : Run.current.strands.get(thread);
-    Strand waker = Strand.simulated();
-    if (target == null && waker != null && thread instanceof Thread real) {
-      Threads.wakesRealThread(waker, real);
-    }
     for (; target != null; target = target.outer) {
       target.permit = true;
       woke(target);
@@ -250,46 +265,5 @@ public final class Waits {
     }
     Strand target = Run.current.strands.get(thread);
     return target != null && target.interruptPending;
-  }
-
-  /** The user's code looks at something that another thread may change. */
-  public static void poll() {
-    Strand strand = Strand.simulated();
-    if (strand != null && ++strand.polls >= BUSY_POLLS) {
-      strand.polls = 0;
-      Unwinding.check(strand);
-      if (othersMayAct(strand) && Caller.initializer(strand) == null) {
-        await(strand, () -> false, BUSY_POLLS_MICROS, Kind.SLEEP);
-        Unwinding.check(strand);
-      }
-    }
-  }
-
-  private static boolean othersMayAct(Strand strand) {
-    Scheduler scheduler = strand.run.scheduler;
-    return !strand.isActor
-        || scheduler.any(each -> Threads.ticksForUser(each) || each.ready.getAsBoolean());
-  }
-
-  /** A thread may be overtaken where the user's code takes a lock, or uses a queue or a pool. */
-  public static void maySwitch() {
-    Strand strand = Strand.simulated();
-    if (strand == null || strand.abandoned || strand.run.threadsStarted == 0) {
-      return;
-    }
-    boolean switches;
-    strand.outside++;
-    try {
-      switches =
-          !strand.run.scheduler.ready(strand.actor).isEmpty()
-              && Caller.initializer(strand) == null
-              && strand.actor.surroundings.nextThread(2) == 1;
-    } finally {
-      strand.outside--;
-    }
-    if (switches) {
-      await(strand, () -> true, 0, Kind.SLEEP);
-      Unwinding.check(strand);
-    }
   }
 }
