@@ -68,7 +68,8 @@ final class ActorWait {
       if (isOver()) {
         return;
       }
-      if (hopeless >= (actor.isProgram ? PROGRAMS_PATIENCE : BUNDLES_PATIENCE)) {
+      if (hopeless >= (actor.isProgram ? PROGRAMS_PATIENCE : BUNDLES_PATIENCE)
+          || !(actor.surroundings.letsOthersRun() || isHopeful())) {
         giveUp();
         continue;
       }
@@ -92,7 +93,8 @@ final class ActorWait {
 
   /** Workers share locks only here. So one's pause must not run out another's timeout. */
   private boolean isOver() {
-    boolean timedOut = left <= 0 && !(forLock && anotherIsOverdue());
+    boolean timedOut =
+        left <= 0 && !(forLock && actor.surroundings.letsOthersRun() && anotherIsOverdue());
     return (timedOut || ready.getAsBoolean()) && !Monitors.isHeldByAnother(strand.monitor, strand);
   }
 
@@ -114,7 +116,7 @@ final class ActorWait {
       return true;
     }
     for (Actor other : run.parked) {
-      if (other.wakesAt != FOREVER && !other.polls) {
+      if (other.wakesAt != FOREVER && !other.polls && actor.surroundings.letsOthersRun()) {
         return true;
       }
     }

@@ -125,6 +125,15 @@ public final class Determinism {
     }
   }
 
+  /** If a bundle has woken this thread of the program's, waits until the program runs again. */
+  public static void awaitProgramsTurn() {
+    Strand strand = own();
+    if (strand != null && strand.owner.isProgram && !strand.actor.isProgram) {
+      Waits.await(strand, () -> true, 0, Kind.AWAIT);
+      Unwinding.check(strand);
+    }
+  }
+
   /** Runs Lowtide's own code with real time, chance, threads and waits. */
   public static <T> T outside(Supplier<T> body) {
     Strand strand = Run.current.strands.get(Thread.currentThread());

@@ -20,6 +20,11 @@ public interface Surroundings {
    */
   void park(long spanMicros);
 
+  /** False for a callback, in whose parks only its own clock moves. */
+  default boolean letsOthersRun() {
+    return true;
+  }
+
   /** The actor's own thread is about to carry on after a sleep or a wait that has parked it. */
   void awoke();
 
