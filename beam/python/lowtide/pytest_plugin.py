@@ -55,11 +55,10 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(f"--lowtide-seeds is {seeds}: expected 1 or more")
 
 
-def pytest_collection_finish(session: pytest.Session) -> None:
+def _install_sweeps(config: pytest.Config) -> None:
     """A suite that asks for no sweep gets no hooks, so it may have any version of pytest."""
-    config = session.config
-    marked = [item for item in session.items if _asks_for_sweep(item)]
-    if _is_hosted(config) or not (marked or config.getoption("lowtide_all")):
+    installed = config.pluginmanager.has_plugin("lowtide-sweeps")
+    if installed or _is_hosted(config) or config.getoption("collectonly"):
         return
     if int(pytest.__version__.partition(".")[0]) < _OLDEST_PYTEST:
         raise pytest.UsageError(
@@ -67,7 +66,18 @@ def pytest_collection_finish(session: pytest.Session) -> None:
         )
     from lowtide.suite.plugin import Sweeps
 
-    config.pluginmanager.register(Sweeps(config, marked))
+    config.pluginmanager.register(Sweeps(config, _asks_for_sweep), "lowtide-sweeps")
+
+
+def pytest_collection(session: pytest.Session) -> None:
+    """So early, the sweep server imports Beam while the tests do."""
+    if session.config.getoption("lowtide_all"):
+        _install_sweeps(session.config)
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    if any(map(_asks_for_sweep, session.items)):
+        _install_sweeps(session.config)
 
 
 @pytest.fixture(name="lowtide")

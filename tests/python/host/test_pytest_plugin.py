@@ -89,3 +89,55 @@ def test_other_tests_run_once_in_pytests_process_and_sweeps_share_one_import(wor
     assert "4 passed" in done.stdout, done.stdout
     assert len(swept_tests(workspace)) == 3
     assert (workspace.folder / "imports").read_text() == ".."  # For collection, and for sweeps.
+
+
+SETTINGS = """
+[tool.pytest.ini_options]
+filterwarnings = ["error::pytest.PytestWarning"]
+
+[tool.lowtide]
+profile = "flink"
+
+[[tool.lowtide.accept]]
+input = "test_job.py::test_known"
+transform = "Known"
+cause = "user-error"
+reason = "The next release mends it."
+"""
+
+
+def test_an_installed_plugin_follows_the_projects_settings(workspace):
+    installed = workspace.folder / "site" / "lowtide-0.dist-info"
+    installed.mkdir(parents=True)
+    (installed / "METADATA").write_text("Name: lowtide\nVersion: 0\n")
+    (installed / "RECORD").write_text("lowtide/__init__.py,,\n")
+    (installed / "entry_points.txt").write_text("[pytest11]\nlowtide = lowtide.pytest_plugin\n")
+    (workspace.folder / "pyproject.toml").write_text(SETTINGS)
+    workspace.write(
+        "test_job.py",
+        """
+        def test_known():
+            with beam.Pipeline() as p:
+                p | beam.Create([0]) | "Known" >> beam.Map(lambda number: 1 / number)
+
+        def test_rare(lowtide):
+            with beam.Pipeline() as p:
+                p | beam.Create([0])
+            assert lowtide.seed != 2
+        """,
+    )
+    summary = workspace.folder / "summary.md"
+    variables = {
+        "PYTHONPATH": f"{workspace.environment['PYTHONPATH']}:{installed.parent}",
+        "GITHUB_ACTIONS": "true",
+        "GITHUB_STEP_SUMMARY": str(summary),
+    }
+    first = workspace.python("-m", "pytest", "--lowtide-all", "--lowtide-seeds=3", **variables)
+    assert "1 failed, 1 passed" in first.stdout, first.stdout
+    assert "--like flink" in first.stdout
+    assert re.search(r"^::error .*test_job.py", first.stdout, re.MULTILINE)
+    assert "test_rare" in summary.read_text().replace("\\", "")
+    assert "known" not in summary.read_text()
+
+    again = workspace.python("-m", "pytest", "-k", "rare", "--lowtide-seeds=1", **variables)
+    assert "seed 2 still fails" in again.stdout, again.stdout

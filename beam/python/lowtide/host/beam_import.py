@@ -38,7 +38,7 @@ def import_beam(start_us: int) -> None:
     logging.disable(logging.WARNING)  # Of optional packages that are not installed.
     gc.disable()
     try:
-        import_module("lowtide.host.execution")
+        import_module("lowtide.host.server")
         import_module("lowtide.host.eager_results").install()
         _take_over_pipelines()
     finally:

@@ -42,12 +42,12 @@ def fix_hash_order() -> None:
     os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], _fixed_environment())
 
 
-def import_for(path: str, start_us: int) -> None:
+def import_shared(start_us: int, is_test: bool) -> None:
     """Imports what all runs of the program share."""
     from lowtide.host.beam_import import import_beam
 
     import_beam(start_us)
-    if "::" in path:
+    if is_test:
         from lowtide.host.hosted_test import import_pytest
 
         import_pytest()
@@ -67,7 +67,7 @@ class ProgramHost:
     def serve(self, directory: bytes, path: bytes, arguments: list[bytes], start_us: int, /) -> int:
         # Before the import, so that the janitor is a small process.
         self._janitor = self._janitor or Janitor(keeps_output=self._single_run)
-        import_for(os.fsdecode(path), start_us)
+        import_shared(start_us, is_test=b"::" in path)
         from lowtide.host.program import Program
         from lowtide.host.server import start_server
 

@@ -11,7 +11,9 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from importlib import import_module
+from importlib.metadata import entry_points
 from typing import Any, NoReturn
 
 import pytest
@@ -25,6 +27,8 @@ from lowtide.suite import endings
 
 # Capturing and the fault handler would keep files open, which forked runs could not share.
 _OPTIONS = ["-qq", "-s", "-p", "no:faulthandler", f"--basetemp={TEMP_DIR}/pytest"]
+# Plugins are imported before pytest starts, and it would warn of that.
+_OPTIONS += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]
 # What the project's own `addopts` may ask for, and one test in one process has no use for.
 _OVERRIDES = {
     "numprocesses": 0,
@@ -43,9 +47,13 @@ _OVERRIDES = {
 
 @functools.cache
 def import_pytest() -> None:
-    """Its own plugins too, which it would import in each run that starts from the top."""
+    """Its plugins too, which it would otherwise import anew for each test."""
     for name in import_module("_pytest.config").default_plugins:
         import_module(f"_pytest.{name}")
+    if not os.environ.get("PYTEST_DISABLE_PLUGIN_AUTOLOAD"):
+        for plugin in entry_points(group="pytest11"):
+            with suppress(Exception):  # pytest reports it, unless the project has turned it off.
+                plugin.load()
     gc.freeze()
 
 
@@ -116,5 +124,5 @@ def run_test(
     sys.path.insert(0, os.getcwd())  # As `python -m pytest` does.
     sys.argv = ["pytest", *arguments]  # Beam's options are read from there.
     caught_failures.watch(type(pytest.raises(Exception)))
-    pytest.main([path, *_OPTIONS, *arguments], plugins=[_OneTest(path, conclude)])
+    pytest.main([path, *arguments, *_OPTIONS], plugins=[_OneTest(path, conclude)])
     raise InputError(f"{path}: pytest could not collect this test")

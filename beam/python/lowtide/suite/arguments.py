@@ -95,7 +95,9 @@ def _pytest_arguments(item: pytest.Item) -> Iterator[str]:
             yield from option
 
 
-def sweep_words(item: pytest.Item, shrink: bool) -> list[str]:
-    words = [_input_of(item), *_sweep_options(item), *([] if shrink else ["--no-shrink"])]
+def sweep_words(item: pytest.Item, may_fail: bool) -> list[str]:
+    words = [_input_of(item), *_sweep_options(item)]
+    if may_fail:
+        words += ["--no-shrink", "--no-github"]
     passed_on = list(_pytest_arguments(item))
     return [*words, "--", *passed_on] if passed_on else words

@@ -1,4 +1,4 @@
-"""pytest's end of the sweep server, which it starts when the first test needs it."""
+"""pytest's end of the sweep server."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from socket import socket, socketpair
 from subprocess import DEVNULL, Popen
 
 from lowtide.suite import endings
+from lowtide.suite.job_summary import JobSummary
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,9 @@ class SweepClient:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._environment = dict(os.environ)  # Before any fixture changes it.
-        self._server: tuple[Popen[bytes], socket] | None = None
+        self._summary = JobSummary(self._environment)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._server: tuple[Popen[bytes], socket] | None = self._start()
 
     def sweep(self, words: list[str]) -> Swept:
         _, channel = self._server = self._server or self._start()
@@ -44,14 +46,13 @@ class SweepClient:
         except BaseException:  # Ctrl-C, or a time limit on the test.
             self._stop()
             raise
+        self._summary.end_sweep(failed=answer["code"] != 0)
         return Swept(answer["code"], answer["output"], endings.parse(answer["endings"]))
 
     def close(self) -> None:
-        if self._server:
-            process, channel = self._server
-            channel.close()
-            process.wait()
+        self._stop()
         self._log.close()
+        self._summary.close()
 
     def _start(self) -> tuple[Popen[bytes], socket]:
         ours, theirs = socketpair()

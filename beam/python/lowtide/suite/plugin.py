@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from typing import Any
 
@@ -22,8 +22,8 @@ def _do_nothing() -> None:
 
 
 class Sweeps:
-    def __init__(self, config: pytest.Config, marked: list[pytest.Item]) -> None:
-        self._marked = {item for item in marked if not item.get_closest_marker("no_lowtide")}
+    def __init__(self, config: pytest.Config, is_marked: Callable[[pytest.Item], bool]) -> None:
+        self._is_marked = is_marked
         self._probe = Probe() if config.getoption("lowtide_all") else None
         self._probed_call: pytest.Item | None = None
         self._client = SweepClient(config.invocation_params.dir)
@@ -33,7 +33,7 @@ class Sweeps:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
-        item.stash[_SWEPT] = item in self._marked
+        item.stash[_SWEPT] = self._is_marked(item) and not item.get_closest_marker("no_lowtide")
         if item.stash[_SWEPT]:
             # Each run sets up the test's fixtures for itself.
             vars(item).update(setup=_do_nothing, teardown=_do_nothing)
@@ -89,5 +89,5 @@ class Sweeps:
         with suppress(*_OUTCOMES):
             item.session._setupstate.teardown_exact(item.parent)  # type: ignore[arg-type]
         vars(item).pop("_excinfo", None)  # What unittest has made of the probe's exception.
-        words = sweep_words(item, shrink=not outcome.may_fail(item))
+        words = sweep_words(item, may_fail=outcome.may_fail(item))
         outcome.conclude(item, self._client.sweep(words))

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import IO, NoReturn
 
 from lowtide import _native
-from lowtide.host.command import ProgramHost, fix_hash_order, import_for, run_command
+from lowtide.host.command import ProgramHost, fix_hash_order, import_shared, run_command
 from lowtide.host.processes import adopt_orphans, end_with_parent, reap_ended_children
 from lowtide.host.sources import sources_of
 from lowtide.suite import endings
@@ -56,9 +56,8 @@ def _text_of(file: IO[bytes]) -> str:
 
 
 def _answer(words: list[str], client: socket.socket) -> dict[str, object]:
-    with suppress(_native.InputError):  # The command meets it again, and reports it.
-        import_for(words[1], _native.PROGRAM_START_US)
-        sources_of(words[1])
+    with suppress(_native.InputError):
+        sources_of(words[1])  # For the other tests of the file too.
     with tempfile.TemporaryFile("a+b") as output, tempfile.TemporaryFile("a+b") as endings_file:
         if (child := os.fork()) == 0:
             os.close(client.detach())
@@ -76,11 +75,12 @@ def main() -> None:
         sys.exit(run_command(sys.argv[1:]))
     end_with_parent()
     adopt_orphans()
+    with suppress(_native.InputError):  # Each command meets it again, and reports it.
+        import_shared(_native.PROGRAM_START_US, is_test=True)
     with socket.socket(fileno=int(sys.argv[1])) as client, client.makefile("rb") as commands:
         client.set_inheritable(False)
         for line in commands:
             client.sendall(json.dumps(_answer(json.loads(line), client)).encode() + b"\n")
-    os._exit(0)  # Taking Beam apart would only keep pytest waiting.
 
 
 if __name__ == "__main__":
