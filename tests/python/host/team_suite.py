@@ -8,6 +8,7 @@ from unittest import mock
 
 import apache_beam as beam
 import pytest
+from apache_beam.io import fileio
 from apache_beam.testing.test_pipeline import TestPipeline as Pipeline
 from apache_beam.testing.util import BeamAssertException, assert_that, equal_to
 
@@ -122,6 +123,16 @@ def test_in_its_own_folder_passed(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     check([1], lambda _: os.write(1, b"raw"), [3])
     assert "raw" in capfd.readouterr().out
+
+
+def test_matching_files_passed(tmp_path):
+    for name in ("new", "old"):
+        (tmp_path / name).write_text(name)
+    os.utime(tmp_path / "old", (5, 5))
+    with Pipeline() as p:
+        files = p | fileio.MatchFiles(f"{tmp_path}/*") | beam.Reshuffle()
+        ages = files | beam.Map(lambda file: file.last_updated_in_seconds - time.time())
+        assert_that(ages | beam.Map(lambda age: -1e6 < age < 1e6), equal_to([True, False]))
 
 
 def test_error_from_run_passed():

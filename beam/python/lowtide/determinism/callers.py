@@ -15,6 +15,8 @@ _LIBRARY_FOLDERS = ("site-packages", "dist-packages", sysconfig.get_path("pureli
 _HELPERS = ("google.protobuf.", "dill.")
 #: What these read goes to a log or into a cache. A forked run may find the cache filled already.
 _HOUSEKEEPING = frozenset({"importlib", "linecache", "logging", "warnings", "zoneinfo"})
+#: Of the test that is running. It counts as the user's even if it is one of Beam's.
+test_modules: set[str] = set()
 
 
 def module_of(frame: FrameType) -> str:
@@ -36,7 +38,7 @@ def is_helper(module: str) -> bool:
 def is_users(module: str) -> bool:
     """A library that the user brings counts as theirs."""
     if module.partition(".")[0] in ("apache_beam", "lowtide"):
-        return module.startswith("apache_beam.examples.")
+        return module.startswith("apache_beam.examples.") or module in test_modules
     return not is_helper(module)
 
 

@@ -18,7 +18,7 @@ from lowtide._text import printable
 from lowtide.connectors import outside, refusals
 from lowtide.determinism import callers, hashes, run_context, thread_locals
 from lowtide.determinism.scheduler import scheduler
-from lowtide.host import folder, growing_files, program_end
+from lowtide.host import file_times, folder, growing_files, program_end
 from lowtide.host.caught_failures import caught_failures, raises_from_run
 from lowtide.host.debugger import debug
 from lowtide.host.effects import Effects
@@ -77,6 +77,7 @@ class Execution:
         spec = self._request.spec
         run_context.reset(spec.seed, spec.start_us, spec.data_seed)
         folder.adapt_standard_library()
+        file_times.install()
         atexit._clear()
         os.register_at_fork(after_in_child=self._leave_simulation)
         self._pid = os.getpid()

@@ -20,7 +20,7 @@ import pytest
 
 from lowtide import pytest_plugin
 from lowtide._native import InputError
-from lowtide.determinism import run_context
+from lowtide.determinism import callers, run_context
 from lowtide.host.caught_failures import caught_failures
 from lowtide.host.folder import TEMP_DIR
 from lowtide.suite import endings
@@ -85,6 +85,8 @@ class _OneTest:
             names = ", ".join(item.name for item in session.items)
             self._conclude(InputError(f"{self._path}: name one of these tests: {names}"))
         for item in session.items:
+            if module := getattr(item, "module", None):
+                callers.test_modules.add(module.__name__)
             # unittest calls these on its result, which under pytest is the item.
             vars(item).update(
                 addExpectedFailure=lambda _, failure: self._note("xfailed", "", failure[1]),
