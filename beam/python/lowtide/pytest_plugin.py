@@ -50,7 +50,7 @@ def pytest_configure(config: pytest.Config) -> None:
         "Beam pipelines on a simulated cluster with faults, once for each seed",
     )
     config.addinivalue_line("markers", "no_lowtide: leave this test out of Lowtide's sweeps")
-    seeds = config.getoption("lowtide_seeds")
+    seeds = config.getoption("lowtide_seeds", None)
     if seeds is not None and seeds < 1:
         raise pytest.UsageError(f"--lowtide-seeds is {seeds}: expected 1 or more")
 
@@ -71,7 +71,7 @@ def _install_sweeps(config: pytest.Config) -> None:
 
 def pytest_collection(session: pytest.Session) -> None:
     """So early, the sweep server imports Beam while the tests do."""
-    if session.config.getoption("lowtide_all"):
+    if session.config.getoption("lowtide_all", False):
         _install_sweeps(session.config)
 
 

@@ -186,6 +186,12 @@ def test_hang_xfailed():
     check([1], lambda _: time.sleep(1e13), [])
 
 
+@pytest.mark.xfail
+@pytest.mark.lowtide(feeds={"orders": "no_such_file.txt"})
+def test_mark_with_bad_input_failed():
+    check([1], abs, [1])
+
+
 @pytest.mark.no_lowtide
 def test_left_out_passed():
     with beam.Pipeline("FnApiRunner") as p:

@@ -74,11 +74,20 @@ class _OneTest:
             config.pluginmanager.register(pytest_plugin)
         return (yield)
 
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_cmdline_parse(self) -> Generator[None, Any, Any]:
+        return (yield from self._explaining_errors())
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, Any, Any]:
+        return (yield from self._explaining_errors())
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self._conclude(
-                InputError(f"{self._path}: pytest could not collect it:\n{report.longrepr}")
-            )
+            self._refuse(report.longreprtext)
+
+    def pytest_internalerror(self, excrepr: object) -> None:
+        self._conclude(RuntimeError(f"pytest has failed:\n{excrepr}"))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if len(session.items) > 1:
@@ -112,6 +121,16 @@ class _OneTest:
         if self._kind in ("skipped", "xfailed") and not ran_pipeline and self._error is None:
             self._conclude(InputError(f"{self._path}: pytest has {self._kind} it: {self._reason}"))
         self._conclude(self._error)
+
+    def _explaining_errors(self) -> Generator[None, Any, Any]:
+        """pytest would print them, where a sweep shows nothing."""
+        try:
+            return (yield)
+        except Exception as error:
+            self._refuse(str(error))
+
+    def _refuse(self, reason: str) -> NoReturn:
+        self._conclude(InputError(f"{self._path}: pytest could not collect this test:\n{reason}"))
 
     def _note(self, kind: endings.Kind, reason: str, error: BaseException | None) -> None:
         self._error = self._error or error

@@ -13,6 +13,11 @@ from lowtide.suite.client import Swept
 #: Of the command: wrong, hang, inconclusive and diverged.
 _FINDING_CODES = (1, 3, 4, 6)
 _BAD_INPUT_CODE = 2
+_BUG_CODE = 70
+
+
+class NotSweptError(pytest.fail.Exception):  # type: ignore[name-defined]
+    """The test has not had its runs, which no `xfail` excuses."""
 
 
 def _is_expected_failure(item: pytest.Item) -> bool:
@@ -41,6 +46,8 @@ def _pass_on_warnings(item: pytest.Item) -> None:
 
 def conclude(item: pytest.Item, swept: Swept) -> None:
     """Returns if the test has passed. A failure that a mark expects is left to pytest."""
+    if swept.code == _BUG_CODE or (swept.code == _BAD_INPUT_CODE and not swept.endings):
+        raise NotSweptError(swept.output, pytrace=False)
     reasons = {ending.kind: ending.reason for ending in swept.endings}
     ran_none = bool(swept.endings) and not any(ending.ran_pipeline for ending in swept.endings)
     no_verdict = ran_none and swept.code == _BAD_INPUT_CODE

@@ -73,10 +73,15 @@ class Sweeps:
             yield
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, Any]:
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, Any]:
         report = yield
         if self._probe and self._probe.fired and item is self._probed_call:
             report.outcome, report.longrepr = "passed", None  # A subtest that the probe stopped.
+        if call.excinfo and call.excinfo.errisinstance(outcome.NotSweptError):
+            report.outcome = "failed"
+            vars(report).pop("wasxfail", None)
         return report
 
     def _probe_for(self, item: pytest.Item) -> Probe | None:
