@@ -29,6 +29,12 @@ bool refuse_deep_json(int depth, FeedJson::parse_event_t /*event*/, FeedJson& /*
   return true;
 }
 
+/// The format of its own that the object is in, if any.
+std::string_view format_of_object(const FeedJson& object) {
+  if (is_kcat(object)) return "kcat's output";
+  return is_envelope(object) ? "Lowtide's JSON Lines" : "";
+}
+
 /// The library's message, without its code, its place and the bytes that it quotes.
 std::string json_error_text(const FeedJson::exception& error) {
   const std::string text = error.what();
@@ -106,11 +112,15 @@ class FeedParser {
         lines.empty() ? FeedJson() : FeedJson::parse(lines[0].text, refuse_deep_json, false);
     if (first.is_discarded() && is_named_json()) {
       line_ = lines[0].number;
-      throw InputError("this line is not JSON. If each line is a message, name the file .txt");
+      throw InputError(
+          absl::StripAsciiWhitespace(lines[0].text) == "{"
+              ? "each object must be on one line, as `jq -c .` writes it"
+              : "this line is not JSON. If each line is a message, name the file .txt");
     }
     if (is_kcat(first)) return read_kcat(lines);
+    check_first_sets_format(lines);
     const bool envelopes = is_envelope(first) && !has_extension(".txt");
-    feed_.format = envelopes ? "JSON Lines" : "plain lines";
+    feed_.format = envelopes ? "JSON Lines" : plain_format(lines);
     for (FeedLine& line : lines) {
       line_ = line.number;
       if (!envelopes) {
@@ -120,6 +130,30 @@ class FeedParser {
       }
     }
     feed_.partitions = std::max(feed_.partitions, declared_partitions_);
+  }
+
+  /// A slip in the first object would turn all the others into plain messages.
+  void check_first_sets_format(const std::vector<FeedLine>& lines) {
+    if (lines.size() < 2 || has_extension(".txt")) return;
+    const FeedJson first = FeedJson::parse(lines[0].text, refuse_deep_json, false);
+    if (!first.is_object() || !format_of_object(first).empty()) return;
+    line_ = lines[1].number;
+    const std::string_view format =
+        format_of_object(FeedJson::parse(lines[1].text, refuse_deep_json, false));
+    if (format.empty()) return;
+    line_ = lines[0].number;
+    throw InputError(fmt::format(
+        "the next message has the keys of {}, but this one lacks one or has another. If each is a "
+        "message as it stands, put them on lines in a file named .txt",
+        format));
+  }
+
+  /// A broken line may be there on purpose, to see what the job makes of it.
+  std::string plain_format(const std::vector<FeedLine>& lines) const {
+    const auto is_json = [](const FeedLine& line) { return FeedJson::accept(line.text); };
+    const auto broken = is_named_json() ? std::ranges::find_if_not(lines, is_json) : lines.end();
+    if (broken == lines.end()) return "plain lines";
+    return fmt::format("plain lines, though line {} is not JSON", broken->number);
   }
 
   static FeedJson object_of(const FeedLine& line) {
@@ -137,7 +171,10 @@ class FeedParser {
       if (line.text.starts_with("% ")) continue;  // What it says on stderr.
       const FeedJson object = object_of(line);
       FeedEntry entry = kcat_entry(object);
-      if (object["topic"] != name_ && has_topic(lines)) continue;
+      if (object["topic"] != name_ && has_topic(lines)) {
+        feed_.format = "kcat's output, without the messages of other topics";
+        continue;
+      }
       if (entry.time) {
         Micros& latest = latest_us[entry.message.partition.value_or(0)];
         latest = std::max(latest, entry.time->us);
@@ -170,23 +207,34 @@ class FeedParser {
       counted = at;
       return found;
     };
-    while (next() != EOF) {
+    std::vector<FeedLine> items;
+    while (next() != EOF && items.size() <= kMostFeedMessages + 1) {
       if (in.get() != '[') throw InputError("expected the '[' that begins a list");
-      while (next() != ']') {
+      while (next() != ']' && items.size() <= kMostFeedMessages + 1) {
         if (in.peek() != '{') throw InputError("expected a JSON object, or the list's ']'");
-        add_list_item(in);
+        const auto begin = static_cast<std::size_t>(in.tellg());
+        FeedJson unchecked;
+        in >> unchecked;
+        items.push_back({line_, text_.substr(begin, static_cast<std::size_t>(in.tellg()) - begin)});
         if (next() == ',') in.get();
       }
       in.get();
     }
+    read_list_items(items);
   }
 
-  void add_list_item(std::istream& in) {
-    const auto begin = static_cast<std::size_t>(in.tellg());
-    FeedJson unchecked;
-    in >> unchecked;
-    const FeedJson item = FeedJson::parse(
-        text_.substr(begin, static_cast<std::size_t>(in.tellg()) - begin), refuse_deep_json);
+  void read_list_items(const std::vector<FeedLine>& items) {
+    if (items.empty()) return;
+    line_ = items[0].number;
+    if (is_kcat(object_of(items[0]))) return read_kcat(items);
+    check_first_sets_format(items);
+    for (const FeedLine& item : items) {
+      line_ = item.number;
+      add_list_item(object_of(item));
+    }
+  }
+
+  void add_list_item(const FeedJson& item) {
     if (feed_.entries.empty() && is_gcloud(item)) feed_.format = kGcloud;
     if (feed_.entries.empty() && is_envelope(item)) feed_.format = kEnvelopes;
     if (feed_.format == kGcloud) {

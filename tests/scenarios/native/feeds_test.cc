@@ -98,6 +98,26 @@ TEST(Feeds, KcatsPartitionsAreMergedByTime) {
   EXPECT_TRUE(feed.messages[2].tombstone);
 }
 
+TEST(Feeds, KcatsOutputMayBeGatheredInAListAndSaysWhatItLeavesOut) {
+  const replay::RunSpec spec = with_feed("f.json", R"([
+{"topic":"orders","partition":0,"offset":0,"payload":"a"},
+{"topic":"Orders","partition":0,"offset":1,"payload":"b"}])");
+  EXPECT_THAT(arrivals(spec), ElementsAre("a@0"));
+  EXPECT_THAT(spec.input.feeds[0].format, HasSubstr("without the messages of other topics"));
+}
+
+TEST(Feeds, OneOddLineDoesNotPassInSilence) {
+  const std::string slip = R"({"data": 1, "tiem": 2})";
+  const std::string right = R"({"data": 1, "time": 2})";
+  for (const std::string& text : {slip + "\n" + right, "[" + slip + ",\n" + right + "]"}) {
+    EXPECT_THAT(feed_error("f.json", text), HasSubstr("f.json:1: the next message has the keys"));
+  }
+  EXPECT_EQ(feed_error("f.txt", slip + "\n" + right), "");
+  EXPECT_THAT(feed_error("f.json", "{\n\"data\": 1\n}"), HasSubstr("jq -c"));
+  EXPECT_THAT(with_feed("f.jsonl", "{}\n{,}").input.feeds[0].format,
+              HasSubstr("line 2 is not JSON"));
+}
+
 TEST(Feeds, ABadOneNamesItsFileLineAndCause) {
   const std::string first = "{\"data\": 1}\n\n";
   const std::map<std::string, std::string> errors = {
