@@ -26,6 +26,16 @@ bool has_lowtide_table(const std::string& pyproject) {
   }
 }
 
+/// The file of this name, in any letter case, or else the name itself.
+std::filesystem::path file_named(const std::filesystem::path& folder, const std::string& name) {
+  std::error_code error;
+  if (std::filesystem::exists(folder / name, error)) return folder / name;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (scenarios::yaml::canonical(entry.path().filename().string()) == name) return entry.path();
+  }
+  return folder / name;
+}
+
 }  // namespace
 
 std::string find_settings_file() {
@@ -33,8 +43,8 @@ std::string find_settings_file() {
   std::error_code error;
   const fs::path here = fs::current_path(error);
   for (fs::path folder = here; !folder.empty(); folder = folder.parent_path()) {
-    std::string own = (folder / "lowtide.toml").lexically_proximate(here);
-    std::string shared = (folder / "pyproject.toml").lexically_proximate(here);
+    std::string own = file_named(folder, "lowtide.toml").lexically_proximate(here);
+    std::string shared = file_named(folder, "pyproject.toml").lexically_proximate(here);
     const bool in_shared = std::ifstream(shared).peek() != EOF && has_lowtide_table(shared);
     const bool has_own = fs::exists(own, error);
     if (has_own && in_shared) {

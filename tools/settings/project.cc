@@ -109,7 +109,7 @@ class ProjectReader {
   }
 
   const TomlValue& own_table(const TomlValue& root) {
-    const bool shared = absolute_.filename() == "pyproject.toml";
+    const bool shared = canonical(absolute_.filename().string()) == "pyproject.toml";
     const TomlValue* tool = root.find("tool");
     const TomlValue* table = tool == nullptr ? nullptr : tool->find("lowtide");
     if (table == nullptr && shared) throw InputError(project_.file + ": it has no [tool.lowtide]");

@@ -131,8 +131,15 @@ Text without_workflow_commands(const Text& text) {
 }
 
 void report_to_github(const Report& report, const Console& console) {
-  for (const std::string& line : annotations_of(report)) {
+  const std::vector<std::string> lines = annotations_of(report);
+  for (const std::string& line : lines) {
     console.json() ? console.warn(line) : console.print(Text().line(line));
+  }
+  // Each test of a suite is a sweep, and most have nothing to tell.
+  const Tally& first = report.tallies.front();
+  if (lines.empty() && report.tallies.size() == 1 && is_test_input(first.path) &&
+      first.accepted_that_occurred().empty()) {
+    return;
   }
   const std::string summary = github_variable("GITHUB_STEP_SUMMARY");
   if (!summary.empty()) add_to_summary(summary, report, console);

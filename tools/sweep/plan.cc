@@ -68,7 +68,7 @@ class Planner {
   }
 
   std::string note() const {
-    if (project_.file.empty()) return "";
+    if (project_.file.empty() || std::ranges::all_of(chosen_, is_unlisted_test)) return "";
     return "with the settings of " + project_.file +
            (folder_ == here_ ? "" : ", and so in " + folder_.string());
   }

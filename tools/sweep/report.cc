@@ -28,7 +28,9 @@ std::optional<StaleAcceptance> if_stale(const AcceptedGroup& group,
     for (const AcceptedGroup& each : tally.accepted) {
       if (!each.same_as(group) || each.acceptance.line != group.acceptance.line) continue;
       const bool whole = tally.stop <= Stop::kTime && !tally.cut_short() && tally.has_all_shards();
-      if (each.count != 0 || !whole) return {};
+      const bool ran =
+          std::ranges::count(tally.groups, ExitCode::kBadInput, &FailureGroup::code) == 0;
+      if (each.count != 0 || !whole || !ran) return {};
       stale.runs += tally.runs();
       if (stale.similar.empty()) stale.similar = finding_like(group.acceptance, tally);
     }

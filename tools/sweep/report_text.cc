@@ -49,6 +49,7 @@ Text tally_text(const Tally& tally, bool verbose) {
     text.line().append(warning_text(group));
   for (const AcceptedGroup& group : tally.accepted_that_occurred())
     text.line().append(accepted_text(group));
+  if (tally.runs() == 0 && !tally.earlier.empty()) return text;
   if (!tally.groups.empty() || !tally.warnings.empty() || !tally.accepted_that_occurred().empty())
     text.line().line("explored", Style::kStrong);
   text.append(fields_text(explored_fields(tally, verbose)));

@@ -64,6 +64,13 @@ TEST_F(OnGithub, ShardsMayLeaveItToTheMerge) {
   EXPECT_EQ(read("summary.md"), "\n" + read("own.md"));
 }
 
+TEST_F(OnGithub, ATestWithNothingToTellAddsNoSummary) {
+  lowtide({"sweep", "test_a.py::test_x", "--seeds", "1"});
+  EXPECT_FALSE(exists("summary.md"));
+  lowtide({"sweep", "a.py", "--seeds", "1"});
+  EXPECT_THAT(read("summary.md"), HasSubstr("Lowtide: ok"));
+}
+
 TEST_F(OnGithub, ElsewhereThereAreNoAnnotations) {
   environment_.clear();
   EXPECT_THAT(lowtide({"sweep", "a.py"}).out, Not(HasSubstr("title=")));

@@ -101,7 +101,7 @@ TEST_F(ProjectSettings, MayBeSavedAsPeopleSaveThem) {
   for (const char* text : {"\xef\xbb\xbfinputs = ['a.py']\r\n\r\nfirst-seed = 1_0 # ten\r\n",
                            "[tool.Lowtide]\n\tInputs = \"./a.py\"\nFIRST_SEED = 10",
                            "[[inputs]]\npath = 'a.py'\nfirst_seed = 10\n"}) {
-    write("lowtide.toml", text);
+    write("Lowtide.TOML", text);
     EXPECT_THAT(commands(), ElementsAre("lowtide run a.py --seed 10 --faults")) << text;
   }
 }

@@ -32,8 +32,12 @@ def may_fail(item: pytest.Item) -> bool:
 
 def _pass_on_warnings(item: pytest.Item) -> None:
     """pytest hides what a passing test prints, but lists its warnings."""
-    report = item.config.invocation_params.dir / folder_of(item) / "report.json"
-    for warning in json.loads(report.read_bytes())["warnings"]:
+    path = item.config.invocation_params.dir / folder_of(item) / "report.json"
+    report = json.loads(path.read_bytes())
+    for stale in report["stale"]:
+        message = f"{stale['transform']}: {stale['cause']} is accepted, but no longer occurs"
+        warnings.warn_explicit(message, UserWarning, stale["file"], stale["line"])
+    for warning in report["warnings"]:
         heading = f"{warning['transform']}: {warning['cause']}"
         lines = [heading, warning["detail"], warning["advice"], warning["reproduce"]]
         warnings.warn_explicit(
