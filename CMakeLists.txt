@@ -30,6 +30,7 @@ add_subdirectory(scenarios)
 add_subdirectory(beam/model)
 add_subdirectory(beam/host)
 add_subdirectory(tools)
+add_subdirectory(beam/java)
 
 # The one target that other projects link.
 add_library(lowtide_all INTERFACE)

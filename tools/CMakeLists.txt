@@ -19,7 +19,7 @@ target_include_directories(lowtide_tools SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_
 
 add_executable(lowtide main.cc)
 lowtide_warnings(lowtide)
-target_link_libraries(lowtide PRIVATE lowtide::tools)
+target_link_libraries(lowtide PRIVATE lowtide::beam_java)
 # A run is mostly small allocations. The libraries leave the allocator to whoever links them.
 find_package(mimalloc QUIET)
 if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

@@ -17,6 +17,7 @@ namespace {
 
 constexpr char kWantsTrace = 1;
 constexpr char kWantsDebugger = 2;
+constexpr char kWantsIsolation = 4;
 
 /// The first byte of an answer. Anything else is what the interpreter wrote as it crashed.
 constexpr char kOutcomeAnswer = 1;
@@ -34,7 +35,10 @@ std::size_t without_interruption(Call call) {
   return static_cast<std::size_t>(result);
 }
 
-void send_request(int server, char flags, const std::array<int, 4>& descriptors) {
+void send_request(int server, Wants wants, const std::array<int, 4>& descriptors) {
+  auto flags =
+      static_cast<char>((wants.trace ? kWantsTrace : 0) | (wants.debugger ? kWantsDebugger : 0) |
+                        (wants.isolation ? kWantsIsolation : 0));
   iovec payload{&flags, 1};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof descriptors)> control{};
   const msghdr message{.msg_iov = &payload,
@@ -74,10 +78,10 @@ Relayed relay_trace(int socket, replay::TraceSink* sink) {
   return {.began = true, .ended = ended, .last = reader.last_stamp()};
 }
 
-std::string read_answer(int fd) {
-  std::string answer(without_interruption([&] { return lseek(fd, 0, SEEK_END); }), '\0');
-  answer.resize(without_interruption([&] { return pread(fd, answer.data(), answer.size(), 0); }));
-  return answer;
+std::string read_file(int fd) {
+  std::string bytes(without_interruption([&] { return lseek(fd, 0, SEEK_END); }), '\0');
+  bytes.resize(without_interruption([&] { return pread(fd, bytes.data(), bytes.size(), 0); }));
+  return bytes;
 }
 
 replay::Outcome outcome_of_answer(const std::string& answer, const replay::Input& input) {
@@ -111,7 +115,7 @@ void write_fully(int fd, std::string_view bytes) {
 }
 
 replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spec,
-                            replay::TraceSink* sink, bool debug) {
+                            replay::TraceSink* sink, Wants wants) {
   const Descriptor spec_file(memfd_create("spec", MFD_CLOEXEC));
   const Descriptor answer_file(memfd_create("answer", MFD_CLOEXEC));
   write_fully(spec_file.get(), replay::encode(spec));
@@ -120,13 +124,13 @@ replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spe
   const Descriptor trace(ends[0]);
   {
     const Descriptor far_end(ends[1]);
-    const int flags = (sink != nullptr ? kWantsTrace : 0) | (debug ? kWantsDebugger : 0);
-    send_request(server.get(), static_cast<char>(flags),
+    wants.trace = sink != nullptr;
+    send_request(server.get(), wants,
                  {spec_file.get(), far_end.get(), answer_file.get(), STDERR_FILENO});
   }
 
   const Relayed relayed = relay_trace(trace.get(), sink);
-  replay::Outcome outcome = outcome_of_answer(read_answer(answer_file.get()), spec.input);
+  replay::Outcome outcome = outcome_of_answer(read_file(answer_file.get()), spec.input);
   outcome.seed = spec.plan.seed;
   if (sink != nullptr && !relayed.ended) {
     outcome.steps = relayed.last.step;
@@ -135,6 +139,51 @@ replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spe
     sink->end(outcome);
   }
   return outcome;
+}
+
+std::unique_ptr<Request> Request::receive(int socket) {
+  char flags = 0;
+  iovec payload{&flags, 1};
+  std::array<int, 4> descriptors{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof descriptors)> control{};
+  msghdr message{.msg_iov = &payload,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+  if (TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC)) <= 0) return nullptr;
+  const cmsghdr* header = CMSG_FIRSTHDR(&message);
+  if (header == nullptr || (message.msg_flags & MSG_CTRUNC) != 0) return nullptr;
+  std::memcpy(descriptors.data(), CMSG_DATA(header), sizeof descriptors);
+  const Wants wants{(flags & kWantsTrace) != 0, (flags & kWantsDebugger) != 0,
+                    (flags & kWantsIsolation) != 0};
+  return std::make_unique<Request>(wants, descriptors);
+}
+
+Request::Request(Wants wants, const std::array<int, 4>& descriptors)
+    : wants_(wants),
+      spec_(descriptors[0]),
+      trace_(descriptors[1]),
+      answer_(descriptors[2]),
+      output_(descriptors[3]) {}
+
+replay::RunSpec Request::spec() const { return replay::decode_run_spec(read_file(spec_.get())); }
+
+void Request::pass_to(int socket) const {
+  send_request(socket, wants_, {spec_.get(), trace_.get(), answer_.get(), output_.get()});
+}
+
+void Request::answer(const replay::Outcome& outcome) const {
+  answer(kOutcomeAnswer, replay::encode(outcome));
+}
+
+void Request::answer(const std::exception& error) const {
+  const bool is_inputs = dynamic_cast<const InputError*>(&error) != nullptr;
+  answer(is_inputs ? kInputErrorAnswer : kBugAnswer, error.what());
+}
+
+void Request::answer(char kind, std::string_view content) const {
+  write_fully(answer_.get(), kind + std::string(content));
+  shutdown(trace_.get(), SHUT_WR);
 }
 
 }  // namespace lowtide::beam

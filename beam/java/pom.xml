@@ -107,6 +107,37 @@
               </filters>
             </configuration>
           </execution>
+          <!-- The part for the boot class path, which must not see a class that needs Beam. -->
+          <execution>
+            <id>agent</id>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <outputFile>${project.build.directory}/lowtide-agent.jar</outputFile>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.ow2.asm:*</exclude>
+                </excludes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>lowtide:lowtide</artifact>
+                  <includes>
+                    <include>META-INF/MANIFEST.MF</include>
+                    <include>META-INF/*LICENSE*</include>
+                    <include>lowtide/agent/**</include>
+                    <include>lowtide/asm/**</include>
+                    <include>lowtide/determinism/**</include>
+                    <include>lowtide/host/**</include>
+                    <include>lowtide/wire/**</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -89,11 +89,11 @@ void KeyedBundle::set_timer(const UserTimer& timer, std::string readable_key) {
     // sets itself again until a deadline would spin until then, and so here it waits.
     set.never_early = in_processing_timer_ && bundle_.input_watermark() >= kPlusInfinity;
     if (job_.profile.batch_end_timers) job_.differences.insert(Difference::kEndTimers);
-  } else {
+  } else if (job_.pipeline.sdk().timers_fire_at_watermark) {
     // The Python SDK puts the global window's last timestamp just short of the engine's.
     if (set.time == kGlobalWindowEnd - 1) set.time = kGlobalWindowEnd;
     // At its last timestamp a window may still get elements, so that timer waits for them.
-    set.inclusive = job_.pipeline.sdk().timers_fire_at_watermark && set.time != timer.window.last;
+    set.inclusive = set.time != timer.window.last;
   }
   bundle_.set_timer(std::move(set));
 }

@@ -96,6 +96,8 @@ struct AppliedTransform {
 struct SdkTraits {
   /// Whether an event timer is due once the watermark reaches it, and not only once it has passed.
   bool timers_fire_at_watermark = false;
+  /// Whether its local runners give the empty panes that a strategy asks for, as all others do.
+  bool empty_panes_as_asked = false;
 };
 
 class Pipeline {

@@ -15,6 +15,11 @@ constexpr Micros kPause = kSecond;
 /// A longer range stands for "no end", and its second half for positions that never come.
 constexpr double kLongestRealRange = 0x1p48;
 
+/// A runner backs off from a reader that has nothing: here from 20 ms to about 10 s.
+Micros pause_after(std::uint32_t empty_polls) {
+  return empty_polls == 0 ? 0 : (10 * kMillisecond) << std::min(empty_polls, 10U);
+}
+
 }  // namespace
 
 RestrictionBundle::RestrictionBundle(JobContext& job, const FusedStage& stage, Bundle& bundle)
@@ -57,11 +62,12 @@ void RestrictionBundle::defer(SdkResidual residual) {
   const bool bounded = residual.facts.bounded.value_or(declared_bounded_);
   // A size may be a backlog, which says nothing of the end, so a range is preferred.
   const double remaining = residual.facts.length.value_or(bounded ? residual.size : -1);
-  Residual rest{.record = std::move(residual.record),
-                .watermark = residual.watermark,
-                .delay_us = std::max<Micros>(residual.delay_us.value_or(0), 0),
-                .progress = {std::move(residual.position), residual.claims > 0, bounded,
-                             std::isfinite(remaining) ? remaining : -1}};
+  Residual rest{
+      .record = std::move(residual.record),
+      .watermark = residual.watermark,
+      .delay_us = std::max(residual.delay_us.value_or(0), pause_after(residual.empty_polls)),
+      .progress = {std::move(residual.position), residual.claims > 0, bounded,
+                   std::isfinite(remaining) ? remaining : -1}};
   if (!residual.delay_us) {
     rest.elsewhere = last_order_ == Split::kChosenSplit;
     rest.progress.cut_short = last_order_ != Split::kCheckpoint;

@@ -55,7 +55,8 @@ void StageBundle::take_panes() {
     if (!keys.first) keys.first = pane.key;
     keys.several = keys.several || pane.key != *keys.first;
     const bool closing = pane.pane.last && pane.pane.timing == PaneTiming::kLate;
-    if (job_.profile.empty_panes_as_asked && (pane.value.empty() || closing)) {
+    if (job_.profile.empty_panes_as_asked && !job_.pipeline.sdk().empty_panes_as_asked &&
+        (pane.value.empty() || closing)) {
       job_.differences.insert(Difference::kEmptyPane);
     }
     // The grouping's order is stored with the pane, but a retry may read the group in another.

@@ -32,6 +32,7 @@ class StageBundle {
   std::vector<Bytes> side_input(std::uint32_t index, const Window& side_window);
   /// For an SDK that would keep the first value of a side input in the global window.
   bool must_refresh_side_inputs();
+  bool is_splittable() const { return restriction_.has_value(); }
   /// These throw std::logic_error unless the stage's head is of their kind.
   KeyedBundle& keyed();
   RestrictionBundle& restriction();

@@ -118,7 +118,9 @@ std::vector<ScriptStep> script_of(const std::vector<StreamEvent>& events) {
 ProcessorFactory grouping_of(const JobPtr& job, StageId id) {
   const Windowing& windowing =
       job->pipeline.collection(job->stages[id].coding.collection).windowing;
-  WindowingStrategy strategy = strategy_of(windowing, job->profile.empty_panes_as_asked);
+  const bool as_asked =
+      job->profile.empty_panes_as_asked || job->pipeline.sdk().empty_panes_as_asked;
+  WindowingStrategy strategy = strategy_of(windowing, as_asked);
   if (windowing.merging && !windowing.session_gap_ms) {
     strategy.windows = std::make_shared<AdapterWindows>(job, id);
   }

@@ -29,18 +29,7 @@ struct EndlessStepAnswer {
 };
 EndlessStepAnswer endless_step;
 
-double step_limit_seconds() {
-  constexpr double kComputingFactor = 30;
-  const char* text = std::getenv("LOWTIDE_BLOCKED_SECONDS");
-  if (text == nullptr || *text == 0) return kComputingFactor * 10;
-  char* end = nullptr;
-  const double seconds = std::strtod(text, &end);
-  if (*end != 0 || !(seconds > 0)) {
-    throw InputError(
-        fmt::format("LOWTIDE_BLOCKED_SECONDS is '{}': expected a number of seconds above 0", text));
-  }
-  return kComputingFactor * std::clamp(seconds, 1e-3, 1e7);
-}
+constexpr double kComputingFactor = 30;
 
 void count_step_tick(int /*signal*/) {
   EndlessStepAnswer& answer = endless_step;
@@ -93,6 +82,18 @@ replay::Blame endless_step_blame() {
           "endless loop, or only slow: raise that variable to wait longer"};
 }
 
+double blocked_seconds() {
+  const char* text = std::getenv("LOWTIDE_BLOCKED_SECONDS");
+  if (text == nullptr || *text == 0) return 10;
+  char* end = nullptr;
+  const double seconds = std::strtod(text, &end);
+  if (*end != 0 || !(seconds > 0)) {
+    throw InputError(
+        fmt::format("LOWTIDE_BLOCKED_SECONDS is '{}': expected a number of seconds above 0", text));
+  }
+  return std::clamp(seconds, 1e-3, 1e7);
+}
+
 void answer_endless_step_on(const Console& console) {
   const Json answer = verdictless_json()
                           .set("verdict", "inconclusive")
@@ -105,7 +106,7 @@ void answer_endless_step_on(const Console& console) {
 replay::Outcome run_with_step_limit(scenarios::Frontend& frontend, const replay::RunSpec& spec,
                                     replay::TraceSink* sink) {
   if (spec.input.hosted) return frontend.run(spec, sink);
-  const StepTimer timer(step_limit_seconds());
+  const StepTimer timer(kComputingFactor * blocked_seconds());
   return frontend.run(spec, sink);
 }
 

@@ -12,6 +12,9 @@ namespace lowtide::tools {
 /// How a process forked for a sweep exits then. The command itself exits as inconclusive.
 inline constexpr int kEndlessStepExit = 124;
 
+/// LOWTIDE_BLOCKED_SECONDS, or its default. Throws InputError if it is no number.
+double blocked_seconds();
+
 /// Tells where the command's own answer goes.
 void answer_endless_step_on(const Console& console);
 replay::Blame endless_step_blame();

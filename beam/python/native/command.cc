@@ -8,6 +8,7 @@
 #include "bindings.h"
 #include "lowtide/beam/host/program_channel.h"
 #include "lowtide/beam/host/program_input.h"
+#include "lowtide/beam/java/native/command.h"
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/tools/cli/command_line.h"
 
@@ -50,7 +51,8 @@ class ProgramFrontend final : public scenarios::Frontend {
   }
 
   replay::Outcome run(const replay::RunSpec& spec, replay::TraceSink* sink) override {
-    return beam::request_run(server_for(spec.input, spec.plan.start_us), spec, sink, debug_);
+    return beam::request_run(server_for(spec.input, spec.plan.start_us), spec, sink,
+                             {.debugger = debug_});
   }
 
   bool debug_failures() override { return debug_ = true; }
@@ -93,7 +95,7 @@ void bind_command(nb::module_& module) {
   module.attr("PROGRAM_START_US") = kProgramStartUs;
   module.def("run_command_line", [](nb::handle arguments, nb::object host) {
     ProgramFrontend frontend(std::move(host));
-    return tools::run_command_line(os_strings(arguments), {&frontend});
+    return beam::java::run_command_line(os_strings(arguments), {&frontend});
   });
 }
 

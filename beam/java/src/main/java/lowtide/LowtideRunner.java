@@ -1,0 +1,65 @@
+package lowtide;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.util.Locale;
+import lowtide.program.LoneRun;
+import lowtide.program.NamedRunner;
+import lowtide.runner.JobResult;
+import lowtide.runner.Session;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.PipelineRunner;
+import org.apache.beam.sdk.metrics.MetricsEnvironment;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.util.common.ReflectHelpers;
+
+/**
+ * Runs a pipeline on Lowtide's simulator: {@code --runner=LowtideRunner}. The {@code lowtide}
+ * command puts it in the place of any runner.
+ */
+public final class LowtideRunner extends PipelineRunner<PipelineResult> {
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper()
+          .registerModules(ObjectMapper.findModules(ReflectHelpers.findClassLoader()));
+
+  private final PipelineOptions options;
+
+  private LowtideRunner(PipelineOptions options) {
+    this.options = options;
+  }
+
+  public static LowtideRunner fromOptions(PipelineOptions options) {
+    return new LowtideRunner(options);
+  }
+
+  @Override
+  public PipelineResult run(Pipeline pipeline) {
+    MetricsEnvironment.setMetricsSupported(true);
+    LowtideOptions own = options.as(LowtideOptions.class);
+    String named = NamedRunner.of(options);
+    Session session =
+        Session.hosted() != null
+            ? Session.hosted()
+            : LoneRun.open(own.getLowtideSeed(), own.getLowtideFaults());
+    JobResult result = session.start(pipeline, asWorkersGetThem(), named);
+    // Dataflow alone returns at once, and its programs go on to watch or cancel the job.
+    if (result.isBounded()
+        || (own.isBlockOnRun() && !named.toLowerCase(Locale.ROOT).startsWith("dataflow"))) {
+      result.waitUntilFinish();
+    }
+    return result;
+  }
+
+  /** Reading them also gives each ValueProvider its value. */
+  private PipelineOptions asWorkersGetThem() {
+    try {
+      return MAPPER.readValue(MAPPER.writeValueAsBytes(options), PipelineOptions.class);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "The pipeline's options cannot be sent to workers. Mark those that they do not need with"
+              + " @JsonIgnore",
+          e);
+    }
+  }
+}

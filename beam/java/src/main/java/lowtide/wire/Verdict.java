@@ -1,0 +1,10 @@
+package lowtide.wire;
+
+/** As replay::Verdict. */
+public enum Verdict {
+  OK,
+  WRONG,
+  HANG,
+  INCONCLUSIVE,
+  UNSUPPORTED
+}
