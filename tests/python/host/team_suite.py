@@ -135,6 +135,19 @@ def test_matching_files_passed(tmp_path):
         assert_that(ages | beam.Map(lambda age: -1e6 < age < 1e6), equal_to([True, False]))
 
 
+def read_settings(_):
+    with open("settings.txt") as file:
+        return file.read()
+
+
+@mock.patch("os.makedirs")
+def test_mocks_of_the_standard_library_passed(_, tmp_path):
+    (tmp_path / "kept").write_text("kept")
+    with mock.patch("builtins.open", mock.mock_open(read_data="mocked")):
+        check([1], read_settings, ["mocked"])
+    assert (tmp_path / "kept").read_text() == "kept"
+
+
 def test_error_from_run_passed():
     p = beam.Pipeline()
     p | beam.Create([0]) | beam.Map(lambda number: 1 / number)

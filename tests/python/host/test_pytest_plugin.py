@@ -88,6 +88,7 @@ def test_other_tests_run_once_in_pytests_process_and_sweeps_share_one_import(wor
 
     assert "4 passed" in done.stdout, done.stdout
     assert len(swept_tests(workspace)) == 3
+    assert not list(workspace.folder.glob("tmp/beam-*"))
     assert (workspace.folder / "imports").read_text() == ".."  # For collection, and for sweeps.
 
 

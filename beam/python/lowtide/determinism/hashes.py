@@ -13,12 +13,12 @@ from __future__ import annotations
 import asyncio
 import concurrent.futures
 import ctypes
-import os
 import sys
 import threading
 import weakref
 import zlib
 from collections import Counter
+from os import getpid
 
 from lowtide._native import set_replacement
 from lowtide.determinism import callers
@@ -82,7 +82,7 @@ def shift_addresses() -> object:
     Two forks of one process would agree on what depends on addresses, though no replay could.
     """
     # The allocator fills the holes next, in an order that depends on the process.
-    order = sorted(range(100 + os.getpid() % 101), key=lambda n: hash((os.getpid(), n)))
+    order = sorted(range(100 + getpid() % 101), key=lambda n: hash((getpid(), n)))
     blocks = {n: (object(), n / 2, *map(bytes, range(8, 96, 16))) for n in range(len(order))}
     for n in order[::2]:
         del blocks[n]

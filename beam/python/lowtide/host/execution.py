@@ -10,6 +10,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from os import getpid  # A test may replace `os.getpid`.
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -23,6 +24,7 @@ from lowtide.host.caught_failures import caught_failures, raises_from_run
 from lowtide.host.debugger import debug
 from lowtide.host.effects import Effects
 from lowtide.host.janitor import Janitor
+from lowtide.host.mocks import Originals
 from lowtide.host.program import Program
 from lowtide.host.request import Answer, Request
 from lowtide.host.stacks import describe_call, describe_error
@@ -80,7 +82,7 @@ class Execution:
         file_times.install()
         atexit._clear()
         os.register_at_fork(after_in_child=self._leave_simulation)
-        self._pid = os.getpid()
+        self._pid = getpid()
         self._stand_guard()
         growing_files.create(spec.feed_names)
         self._effects = Effects()
@@ -105,6 +107,7 @@ class Execution:
         determinism.switch(True)
         outside.refuse, outside.fed_objects = self._conclude, spec.fed_objects
         outside.begin_run(self._simulation_for_connector, spec.offline, spec.allowed_hosts)
+        self._originals = Originals()
 
     def _stand_guard(self) -> None:
         self._request.redirect_output()
@@ -118,7 +121,7 @@ class Execution:
             self._network.confine()
 
     def _refuse(self, transform: str, detail: str, file: str, line: int) -> NoReturn:
-        if os.getpid() != self._pid:
+        if getpid() != self._pid:
             raise _native.UnsupportedError(detail)
         run = self._open_run()
         run.simulation.report("unsupported", transform, "unsupported-feature", detail, file, line)
@@ -132,7 +135,7 @@ class Execution:
             self._janitor.release()
 
     def _run_pipeline(self, pipeline: Any, options: Any) -> Any:
-        if run_context.bundle or os.getpid() != self._pid:
+        if run_context.bundle or getpid() != self._pid:
             self._conclude(_native.UnsupportedError("a pipeline in a DoFn or in a forked process"))
         if self._run:
             caught_failures.excuse_pending(self._run)
@@ -156,7 +159,8 @@ class Execution:
         return result
 
     def _fork_if_sound(self, translated: Any) -> None:
-        obstacle = self._effects.end_early_part()
+        with self._originals.restored():
+            obstacle = self._effects.end_early_part()
         run_context.on_early_draw = None
         if self._take_over is None:
             return
@@ -165,13 +169,17 @@ class Execution:
             self._watchdog.stop()
             self._network.release()
             dofn_cache.fill(translated.stateless_dofns)
-        if request := self._take_over(self._request, obstacle):
-            self._request, run_context.seed, self._pid = request, request.spec.seed, os.getpid()
-            self._folder = folder.RunFolder(self._janitor.folders, template=self._folder)
-            self._stand_guard()
-            if outside.offline:
-                self._network.confine()
+        with self._originals.restored():
+            if request := self._take_over(self._request, obstacle):
+                self._begin_forked_run(request)
         run_context.driver = driver
+
+    def _begin_forked_run(self, request: Request) -> None:
+        self._request, run_context.seed, self._pid = request, request.spec.seed, getpid()
+        self._folder = folder.RunFolder(self._janitor.folders, template=self._folder)
+        self._stand_guard()
+        if outside.offline:
+            self._network.confine()
 
     def _open_run(self) -> _native.Run:
         if self._run is None:
@@ -231,7 +239,7 @@ class Execution:
     def _conclude(self, error: BaseException | None) -> NoReturn:
         if isinstance(error, SystemExit) and not error.code:
             error = None
-        if os.getpid() != self._pid:
+        if getpid() != self._pid:
             os._exit(0 if error is None else 1)
         try:
             if self._run:

@@ -115,6 +115,10 @@ class _OneTest:
             self._note("failed", "", error or AssertionError(report.longreprtext))
         return report
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self) -> tuple[str, str, str]:
+        return "", "", ""  # No letter of progress among what the test prints.
+
     def pytest_runtest_logfinish(self) -> None:
         ran_pipeline = run_context.on_early_draw is None  # The first pipeline clears it.
         endings.record(endings.Ending(self._kind, self._reason, ran_pipeline))

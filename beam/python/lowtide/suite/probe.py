@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
+from shutil import rmtree
 from typing import Any
 
 import pytest
@@ -43,10 +44,11 @@ class Probe:
         run = module.Pipeline.run
 
         @functools.wraps(run)
-        def stop_or_run(*arguments: Any, **options: Any) -> Any:
+        def stop_or_run(pipeline: Any, *arguments: Any, **options: Any) -> Any:
             if not self._watching:
-                return run(*arguments, **options)
+                return run(pipeline, *arguments, **options)
             self.fired = True
+            rmtree(pipeline.local_tempdir, ignore_errors=True)  # As `run` would have.
             raise RunsPipeline("it runs a pipeline, so Lowtide sweeps it")
 
         module.Pipeline.run = stop_or_run
