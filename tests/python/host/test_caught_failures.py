@@ -39,6 +39,11 @@ WRONG = {
     "exits_with_a_status": ("caught()\ncaught(abs)\nsys.exit(1)", "Act", "user-error"),
     "cleans_up": ("try: job().run()\nfinally: job(abs).run()", "Act", "user-error"),
     "fails_later": ("caught()\nassert False", "fails_later.py", "assertion-failed"),
+    "fails_a_test": (
+        "unittest.TextTestRunner().run(unittest.FunctionTestCase(job().run))",
+        "Act",
+        "user-error",
+    ),
     "fails_again": ("caught()\njob(abs, [2]).run()", "assert_that", "assertion-failed"),
 }
 ONCE = {

@@ -13,6 +13,8 @@ from lowtide.runner import JobError, LowtideResult, Program
 
 #: Of failures in one run that no `assertRaises` asks for. A program may try again for ever.
 _MOST_CAUGHT = 20
+#: Where unittest and threading catch what a test or a thread has not.
+_LAST_RESORTS = ("testPartExecutor", "_bootstrap_inner")
 
 
 @dataclass
@@ -78,6 +80,13 @@ class CaughtFailures:
             last, blame = self._deliveries[-1], run.outcome().blame
             if last.job.excuse_failure(last.asserted):
                 last.blame = blame[0]
+
+    def escaped(self) -> BaseException | None:
+        """A failure that ended a test or a thread, though the program then ended well."""
+        for error in (each.error for each in self._deliveries):
+            if error.__traceback__ and error.__traceback__.tb_frame.f_code.co_name in _LAST_RESORTS:
+                return error
+        return None
 
     def ended_by_pending(self, error: BaseException) -> bool:
         return self.pending and any(each is self._deliveries[-1] for each in self._causes(error))

@@ -9,7 +9,8 @@ import socket
 import sys
 import traceback
 
-from lowtide.host.execution import Execution, flush_output
+from lowtide.host.conclusion import flush_output
+from lowtide.host.execution import Execution
 from lowtide.host.janitor import Janitor
 from lowtide.host.processes import end_with_parent, reap_ended_children
 from lowtide.host.program import Program
