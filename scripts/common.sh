@@ -60,5 +60,8 @@ configure_with_python() {
   configure "$@" -DLOWTIDE_TESTS=ON -DLOWTIDE_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python"
 }
 
-# build PRESET [TARGET]
-build() { cmake --build "$root/build/$1" --parallel "$(nproc)" --target "${2:-all}" >&2; }
+# build PRESET [TARGET]...
+build() {
+  local targets=("${@:2}")
+  cmake --build "$root/build/$1" --parallel "$(nproc)" --target "${targets[@]:-all}" >&2
+}

@@ -11,6 +11,9 @@ target_link_libraries(_native PRIVATE lowtide::beam_java fmt::fmt)
 
 install(TARGETS _native LIBRARY DESTINATION lowtide COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/scenarios/catalogue" DESTINATION lowtide COMPONENT python EXCLUDE_FROM_ALL)
+if(SKBUILD AND LOWTIDE_JAVA)
+  add_dependencies(_native lowtide_jar)
+endif()
 
 if(NOT SKBUILD)
   # <build>/python becomes a folder to put on PYTHONPATH: it holds the module, and a package that
