@@ -45,6 +45,19 @@ public class Turns {
         });
   }
 
+  /** With so many, some share a queue of the common pool. */
+  public static void manyStreams() {
+    AtomicInteger sum = new AtomicInteger();
+    World.Body[] bodies = new World.Body[12];
+    Arrays.fill(
+        bodies,
+        (World.Body)
+            () ->
+                IntStream.range(0, 9).parallel().forEach(n -> sum.addAndGet(after(1 + n % 3, n))));
+    bundles(bodies);
+    say(sum);
+  }
+
   public static void joinAndInterrupt() {
     bundles(
         () -> {

@@ -54,6 +54,7 @@ public final class Main {
         });
     boolean fit = Determinism.endRun();
     System.out.println(
-        String.join("\t", method.getName(), "" + seed, "" + world.said, "" + world.told, "" + fit));
+        String.join("\t", method.getName(), "" + seed, "" + world.said, "" + world.told, "" + fit)
+            .replace("\n", " "));
   }
 }

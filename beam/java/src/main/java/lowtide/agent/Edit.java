@@ -22,6 +22,8 @@ record Edit(String method, Place place, String at, Hook hook, int... slots) {
     /** The hook gets the receiver of a call that has no arguments. */
     BEFORE_CALL,
     AFTER_CALL,
-    AFTER_LOAD
+    AFTER_LOAD,
+    /** Before each jump backwards. */
+    LOOP
   }
 }

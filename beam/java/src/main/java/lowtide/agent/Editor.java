@@ -1,6 +1,8 @@
 package lowtide.agent;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import lowtide.agent.Edit.Place;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
@@ -12,6 +14,7 @@ final class Editor extends MethodVisitor {
   private static final String ATOMIC_LONG = "Ljava/util/concurrent/atomic/AtomicLong;";
 
   private final List<Edit> edits;
+  private final Set<Label> passed = new HashSet<>();
 
   Editor(MethodVisitor next, List<Edit> edits) {
     super(Opcodes.ASM9, next);
@@ -49,6 +52,20 @@ final class Editor extends MethodVisitor {
       apply(Place.RETURN, null);
     }
     super.visitInsn(opcode);
+  }
+
+  @Override
+  public void visitLabel(Label label) {
+    passed.add(label);
+    super.visitLabel(label);
+  }
+
+  @Override
+  public void visitJumpInsn(int opcode, Label target) {
+    if (passed.contains(target)) {
+      apply(Place.LOOP, null);
+    }
+    super.visitJumpInsn(opcode, target);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static lowtide.agent.Edit.Place.AFTER_LOAD;
 import static lowtide.agent.Edit.Place.BEFORE_CALL;
 import static lowtide.agent.Edit.Place.ENTRY;
 import static lowtide.agent.Edit.Place.GUARD;
+import static lowtide.agent.Edit.Place.LOOP;
 import static lowtide.agent.Edit.Place.RETURN;
 import static lowtide.agent.Edit.Place.STATELESS_DRAW;
 
@@ -85,6 +86,9 @@ final class JdkEdits {
     add("addWorker(", ENTRY, "Pools.beforeAddingWorker" + takesPool, 0);
     add("getTask(", ENTRY, "Pools.beforeTakingTask" + takesPool, 0);
     add("getTask(", RETURN, "Pools.afterTakingTask()V");
+    // On JDK 17 it spins while another thread's task is on top of its own.
+    in("java/util/concurrent/ForkJoinPool$WorkQueue");
+    add("helpComplete(", LOOP, "Switches.spin()V");
     in("java/util/concurrent/Executors$DefaultThreadFactory");
     addAt("<init>(", AFTER_CALL, "getAndIncrement", "Pools.nextNumber(I)I");
   }

@@ -31,6 +31,7 @@ final class StallWatcher implements Runnable {
   private long turn;
   private int looksAsleep;
   private long firstTicks;
+  private long stalledMicros;
 
   private StallWatcher() {}
 
@@ -85,7 +86,9 @@ final class StallWatcher implements Runnable {
     long ticks = Long.parseLong(fields[11]) + Long.parseLong(fields[12]);
     firstTicks = firstTicks < 0 ? ticks : firstTicks;
     looksAsleep = fields[0].equals("S") ? looksAsleep + looks : 0;
-    if (ticks - firstTicks > SPIN_TICKS && !strand.isActor) {
+    stalledMicros = looksAsleep * LOOK_MICROS;
+    if (ticks - firstTicks > SPIN_TICKS) {
+      stalledMicros = (ticks - firstTicks) * 10_000;
       release(strand, "has a thread that computes for long without a wait");
     } else if (looksAsleep >= LOOKS_AT_SOCKET) {
       StackTraceElement[] stack = strand.thread.getStackTrace();
@@ -133,8 +136,9 @@ final class StallWatcher implements Runnable {
         continue;
       }
       long left = thread.ready.getAsBoolean() ? 0 : Math.max(thread.due - run.scheduler.now, 0);
-      if (left <= looksAsleep * LOOK_MICROS) {
-        run.free.release(thread, left, "blocks while one of its threads is ready to run");
+      if (left <= stalledMicros) {
+        run.free.release(
+            thread, left, "blocks or computes while one of its threads is ready to run");
       }
     }
   }

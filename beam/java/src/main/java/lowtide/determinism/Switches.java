@@ -13,11 +13,20 @@ public final class Switches {
 
   /** The user's code looks at something that another thread may change. */
   public static void poll() {
+    count(false);
+  }
+
+  /** The JDK goes round a loop that only another thread or actor can end. */
+  public static void spin() {
+    count(true);
+  }
+
+  private static void count(boolean mustWait) {
     Strand strand = Strand.simulated();
     if (strand != null && ++strand.polls >= BUSY_POLLS) {
       strand.polls = 0;
       Unwinding.check(strand);
-      if (othersMayAct(strand) && Caller.initializer(strand) == null) {
+      if ((mustWait || othersMayAct(strand)) && Caller.initializer(strand) == null) {
         Waits.await(strand, () -> false, BUSY_POLLS_MICROS, Kind.SLEEP);
         Unwinding.check(strand);
       }

@@ -120,6 +120,11 @@ public final class Attempt implements Surroundings {
   }
 
   @Override
+  public boolean letsOthersRun() {
+    return open;
+  }
+
+  @Override
   public void awoke() {
     onWaking.run();
   }

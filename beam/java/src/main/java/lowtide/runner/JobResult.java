@@ -101,6 +101,7 @@ public final class JobResult implements PipelineResult {
 
   @Override
   public PipelineResult.State cancel() {
+    Determinism.awaitProgramsTurn();
     if (!state.isTerminal()) {
       job.link().tell(Out.of(FromJvm.CANCEL));
       awaitEnd(Surroundings.FOREVER);
@@ -111,6 +112,7 @@ public final class JobResult implements PipelineResult {
   /** Asks the sources to stop. {@link #waitUntilFinish} then sees the drain through. */
   @Override
   public PipelineResult.State drain() {
+    Determinism.awaitProgramsTurn();
     if (!state.isTerminal()) {
       job.link().tell(Out.of(FromJvm.DRAIN));
     }
@@ -155,6 +157,7 @@ public final class JobResult implements PipelineResult {
 
   /** A job moves only while the program waits, so in a busy loop each poll takes time. */
   private void poll() {
+    Determinism.awaitProgramsTurn();
     long now = job.session().nowMicros();
     if (now != lastPollMicros) {
       polls = 0;

@@ -97,6 +97,7 @@ public final class Session implements Surroundings {
 
   /** Starts a job, once the one before it has ended. {@code runner} is the one that it names. */
   public JobResult start(Pipeline pipeline, PipelineOptions options, String runner) {
+    Determinism.awaitProgramsTurn();
     if (Determinism.current() instanceof Attempt attempt) {
       refuse(new Unsupported(attempt.transform(), "a pipeline in a DoFn is not supported"));
     }
