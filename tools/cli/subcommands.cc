@@ -14,6 +14,7 @@ std::unique_ptr<Subcommand> view_command();
 std::unique_ptr<Subcommand> merge_command();
 std::unique_ptr<Subcommand> init_command();
 std::unique_ptr<Subcommand> catalogue_command();
+std::unique_ptr<Subcommand> jar_command();
 std::unique_ptr<Subcommand> completion_command();
 std::unique_ptr<Subcommand> sweep_part_command();
 
@@ -21,7 +22,7 @@ Subcommands all_subcommands() {
   Subcommands all;
   for (const auto make : {run_command, sweep_command, why_command, replay_command, bisect_command,
                           shrink_command, diff_command, view_command, merge_command, init_command,
-                          catalogue_command, completion_command, sweep_part_command}) {
+                          catalogue_command, jar_command, completion_command, sweep_part_command}) {
     all.push_back(make());
   }
   return all;

@@ -1,28 +1,18 @@
 // `lowtide catalogue`: the scenarios that come with Lowtide, wherever it is installed.
-#include <dlfcn.h>
-
 #include <filesystem>
 
 #include "lowtide/engine/sources/text_file.h"
 #include "lowtide/scenarios/format/format.h"
+#include "lowtide/tools/cli/installed_files.h"
 #include "lowtide/tools/cli/subcommand.h"
 #include "lowtide/tools/cli/summary.h"
 
 namespace lowtide::tools {
 namespace {
 
-/// It lies beside the Python module or a program that is not installed, and else under `share`.
 std::filesystem::path catalogue_folder() {
-  Dl_info module{};
-  const bool in_module = dladdr(reinterpret_cast<void*>(&catalogue_folder), &module) != 0 &&
-                         std::string_view(module.dli_fname).ends_with(".so");
-  const std::filesystem::path binary =
-      std::filesystem::canonical(in_module ? module.dli_fname : "/proc/self/exe");
-  for (const char* place : {"catalogue", "../share/lowtide/catalogue"}) {
-    const std::filesystem::path folder = binary.parent_path() / place;
-    if (is_directory(folder)) return canonical(folder);
-  }
-  throw InputError("no catalogue is installed with " + binary.string());
+  if (const auto folder = installed_file("catalogue")) return *folder;
+  throw InputError("no catalogue is installed with this command");
 }
 
 class CatalogueCommand : public Subcommand {

@@ -1,6 +1,5 @@
 #include "lowtide/beam/java/native/installation.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -32,21 +31,6 @@ std::string java_program() {
   throw InputError(
       "a Java program needs Java 17 or later, and there is no `java` on PATH. Install one, such as "
       "the package default-jre-headless, or set JAVA_HOME");
-}
-
-std::string lowtide_jar() {
-  Dl_info module{};
-  const bool in_module = dladdr(reinterpret_cast<void*>(&lowtide_jar), &module) != 0 &&
-                         std::string_view(module.dli_fname).ends_with(".so");
-  const std::filesystem::path binary =
-      std::filesystem::canonical(in_module ? module.dli_fname : "/proc/self/exe");
-  for (const char* place : {"lowtide.jar", "../share/lowtide/lowtide.jar"}) {
-    const std::filesystem::path jar = binary.parent_path() / place;
-    if (is_regular_file(jar)) return canonical(jar);
-  }
-  throw InputError(
-      "this Lowtide was built without its jar, so it cannot run Java programs. Install Maven and a "
-      "JDK, and build it again");
 }
 
 }  // namespace lowtide::beam::java

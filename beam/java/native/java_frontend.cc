@@ -33,8 +33,7 @@ struct Description {
   std::vector<std::string> files;    ///< Those that hold its own code.
 };
 
-Description describe(const std::string& path, const std::string& classpath) {
-  Jvm jvm({.directory = std::filesystem::current_path()});
+Description describe(Jvm& jvm, const std::string& path, const std::string& classpath) {
   const auto on_pipe = std::signal(SIGPIPE, SIG_IGN);
   jvm.link().send(ToJvm::kDescribe,
                   [&](Encoder& out) { out.number(kProtocolVersion).bytes(path).bytes(classpath); });
@@ -73,7 +72,7 @@ class JavaFrontend final : public scenarios::Frontend {
     const std::string classpath = !inherits              ? given_classpath
                                   : inherited != nullptr ? inherited
                                                          : ".";
-    const Description description = describe(path, classpath);
+    const Description description = describe(describer_for(path, classpath), path, classpath);
     replay::Input input = program_input(path, arguments, description.files);
     input.kind = kJavaKind;
     input.classpath = classpath;
@@ -88,6 +87,7 @@ class JavaFrontend final : public scenarios::Frontend {
   void prepare(const replay::Input& input) override {
     std::ignore = std::pair(java_program(), lowtide_jar());
     check_sources(input);
+    describer_.reset();
     if (!pool_) pool_.emplace(options_);
   }
 
@@ -105,7 +105,18 @@ class JavaFrontend final : public scenarios::Frontend {
   }
 
  private:
+  /// The tests of one class share a JVM, as a new one takes a second.
+  Jvm& describer_for(const std::string& path, const std::string& classpath) {
+    const std::string subject = path.substr(0, path.find_first_of("#$")) + "#" + classpath;
+    if (std::exchange(described_, subject) != subject || !describer_) {
+      describer_.emplace(JvmOptions{.directory = std::filesystem::current_path()});
+    }
+    return *describer_;
+  }
+
   HostOptions options_;
+  std::optional<Jvm> describer_;
+  std::string described_;
   std::optional<JvmPool> pool_;
   bool isolates_ = false;
 };

@@ -3,6 +3,7 @@ package lowtide;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.util.Locale;
+import java.util.function.Function;
 import lowtide.program.LoneRun;
 import lowtide.program.NamedRunner;
 import lowtide.runner.JobResult;
@@ -38,14 +39,15 @@ public final class LowtideRunner extends PipelineRunner<PipelineResult> {
     MetricsEnvironment.setMetricsSupported(true);
     LowtideOptions own = options.as(LowtideOptions.class);
     String named = NamedRunner.of(options);
-    Session session =
-        Session.hosted() != null
-            ? Session.hosted()
-            : LoneRun.open(own.getLowtideSeed(), own.getLowtideFaults());
-    JobResult result = session.start(pipeline, asWorkersGetThem(), named);
+    Function<Session, JobResult> start =
+        session -> session.start(pipeline, asWorkersGetThem(), named);
     // Dataflow alone returns at once, and its programs go on to watch or cancel the job.
-    if (result.isBounded()
-        || (own.isBlockOnRun() && !named.toLowerCase(Locale.ROOT).startsWith("dataflow"))) {
+    boolean blocks = own.isBlockOnRun() && !named.toLowerCase(Locale.ROOT).startsWith("dataflow");
+    if (Session.hosted() == null) {
+      return LoneRun.run(own, start);
+    }
+    JobResult result = start.apply(Session.hosted());
+    if (result.isBounded() || blocks) {
       result.waitUntilFinish();
     }
     return result;

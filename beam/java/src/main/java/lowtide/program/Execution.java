@@ -102,7 +102,11 @@ final class Execution {
     if (known.length > 0) {
       System.setProperty("beamTestPipelineOptions", new ObjectMapper().writeValueAsString(known));
     }
-    String skipped = TestFramework.of(type).run(type, test);
+    TestFramework framework = TestFramework.of(type, test);
+    if (framework == null) {
+      throw new BadInput(request.entry() + ": the class no longer has that test");
+    }
+    String skipped = framework.run(type, test);
     if (skipped != null) {
       session.note("the test was skipped: " + skipped);
     }
@@ -129,6 +133,9 @@ final class Execution {
   private void conclude() {
     if (session.isOver()) {
       return;
+    }
+    if (error instanceof BadInput bad) {
+      throw bad;
     }
     Blame failure = null;
     if (error != null) {

@@ -33,6 +33,11 @@ final class Junit4Tests implements TestFramework {
   }
 
   @Override
+  public boolean has(Class<?> type, String name) {
+    return testsOf(type).contains(type.getName() + "#" + name);
+  }
+
+  @Override
   public String run(Class<?> type, String name) throws Throwable {
     String[] skipped = {null};
     JUnitCore core = new JUnitCore();
