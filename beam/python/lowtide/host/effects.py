@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,7 +47,8 @@ def _written_path(event: str, arguments: tuple[Any, ...]) -> str | None:
     if isinstance(arguments[_WRITES[event]], int):
         return None
     path = os.fsdecode(arguments[_WRITES[event]])
-    harmless = folder.holds(path) or path == os.devnull or "__pycache__" in path
+    is_bytecode = (sys.pycache_prefix or "__pycache__") in path
+    harmless = folder.holds(path) or path == os.devnull or is_bytecode
     return None if harmless else path
 
 
