@@ -104,7 +104,7 @@ def test_what_the_judge_is_told(runs):
     assert "READ_CLOCK" in told["steeringReading"]
     assert "READ_OUTSIDE" in told["inBundle"]
     assert told["endlessSleep"] == "blocked: It sleeps for ever."
-    assert "The thread 'Thread-0' waits at Locks.java:" in told["deadlock"]
+    assert "the thread 'Thread-0' waits at Locks.java:" in told["deadlock"]
     assert "no thread is left" in told["programWaitsForEver"]
 
 

@@ -54,7 +54,6 @@ public final class Main {
         });
     boolean fit = Determinism.endRun();
     System.out.println(
-        String.join("\t", method.getName(), "" + seed, "" + world.said, "" + world.told, "" + fit)
-            .replace("\n", " "));
+        String.join("\t", method.getName(), "" + seed, "" + world.said, "" + world.told, "" + fit));
   }
 }

@@ -134,7 +134,7 @@ public final class Threads {
     return Strand.simulated() == null ? real : PROCESSORS;
   }
 
-  /** A line for each thread that waits in the user's code. */
+  /** A clause for each thread that waits in the user's code. */
   static String whereTheyWait(Run run) {
     StringBuilder lines = new StringBuilder();
     for (Strand each : run.scheduler.waiting()) {
@@ -144,7 +144,7 @@ public final class Threads {
           .ifPresent(
               frame ->
                   lines.append(
-                      "\nThe thread '%s' waits at %s:%d"
+                      "; the thread '%s' waits at %s:%d"
                           .formatted(
                               each.thread.getName(), frame.getFileName(), frame.getLineNumber())));
     }
