@@ -55,6 +55,7 @@ def run_cases(module_command):
     def run(seeds, *classes):
         process = module_command.start(
             *(f"{tools}java", QUICK, "-Xverify:all", f"-Djava.io.tmpdir={folder}/tmp"),
+            "-XX:ActiveProcessorCount=4",
             *(f"-Xbootclasspath/a:{JAR}", f"-javaagent:{JAR}", "-cp", "harness"),
             *("lowtide.harness.Main", "user", "library", seeds, *classes),
         )

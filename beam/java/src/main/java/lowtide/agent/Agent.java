@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import lowtide.determinism.Chance;
-import lowtide.determinism.Threads;
 
 /** Rewrites classes so that their time, chance and threads go through lowtide.determinism. */
 public final class Agent {
@@ -25,9 +24,6 @@ public final class Agent {
     if (Agent.class.getClassLoader() != null) {
       throw new IllegalStateException("the agent's jar must also be named by -Xbootclasspath/a:");
     }
-    // Parallel streams split their work by it.
-    System.setProperty(
-        "java.util.concurrent.ForkJoinPool.common.parallelism", String.valueOf(Threads.PROCESSORS));
     Module own = Agent.class.getModule();
     instrumentation.redefineModule(
         Object.class.getModule(),

@@ -91,9 +91,7 @@ final class Calls extends MethodVisitor {
       Hook.call(mv, "Switches.poll()V");
     }
     super.visitMethodInsn(opcode, type, name, descriptor, isInterface);
-    if (type.equals("java/lang/Runtime") && name.equals("availableProcessors")) {
-      Hook.call(mv, "Threads.availableProcessors(I)I");
-    } else if (type.equals("java/lang/invoke/SerializedLambda") && name.equals("getImplClass")) {
+    if (type.equals("java/lang/invoke/SerializedLambda") && name.equals("getImplClass")) {
       Hook.call(mv, "Clocks.originalClass(Ljava/lang/String;)Ljava/lang/String;");
     }
   }

@@ -15,7 +15,7 @@ final class Survey {
 
   /** The names that {@link Calls} acts on. */
   private static final String[] MEMBERS =
-      ("ASYNC_POOL REVERSE SALT32L availableProcessors common currentTimeMillis delayer nanoTime"
+      ("ASYNC_POOL REVERSE SALT32L common currentTimeMillis delayer nanoTime"
               + " notify notifyAll onSpinWait park sleep unpark wait yield")
           .split(" ");
 

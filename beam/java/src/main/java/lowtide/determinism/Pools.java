@@ -97,7 +97,7 @@ public final class Pools {
 
   private static final class CommonPool extends ForkJoinPool {
     CommonPool() {
-      super(Threads.PROCESSORS, Worker::new, null, false);
+      super(getCommonPoolParallelism(), Worker::new, null, false);
     }
 
     @Override

@@ -15,9 +15,6 @@ import lowtide.determinism.Waits.Kind;
 public final class Threads {
   private static final int MOST_SLEEPS_AT_EXIT = 1_000;
 
-  /** Pools are sized by it, so it is the same on every machine. */
-  public static final int PROCESSORS = 4;
-
   private Threads() {}
 
   static boolean ticksForUser(Strand thread) {
@@ -128,10 +125,6 @@ public final class Threads {
       return thread.getId();
     }
     return strand.isActor ? strand.owner.place.number : 1_000_000 + strand.number;
-  }
-
-  public static int availableProcessors(int real) {
-    return Strand.simulated() == null ? real : PROCESSORS;
   }
 
   /** A clause for each thread that waits in the user's code. */
