@@ -102,7 +102,7 @@ class Fuser {
 
   View view(const Step& reader, const SideInputSpec& side) {
     View view(pipeline_.collection(side.collection), side.singleton,
-              sources_.at(side.collection).pane_reader);
+              sources_.at(side.collection).pane_reader, options_.revision_1);
     view.from = tap(side.collection, {side.collection});
     if (view.has_firings()) {
       view.from = {push({.kind = FusedStage::Kind::kView,

@@ -51,6 +51,7 @@ struct FusionOptions {
   bool always_lift = false;  ///< Otherwise lifting is a choice.
   std::function<std::uint32_t(const ChoiceSite&, std::uint32_t entity, std::uint32_t options)>
       choose;
+  bool revision_1 = false;
 };
 
 /// The stages point into the pipeline. Each one's position is its StageId.

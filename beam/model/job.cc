@@ -48,7 +48,8 @@ Job::Job(scenarios::Simulation& simulation, const Pipeline& pipeline, Micros clo
                                std::uint32_t options) {
     return world.choose(site, entity, options);
   };
-  context_->stages = fuse(context_->pipeline, {profile, simulation.spec().precombine, choose});
+  context_->stages = fuse(context_->pipeline, {profile, simulation.spec().precombine, choose,
+                                               simulation.spec().plan.revision == 1});
 
   if (any_step(stages(), [](const Step& step) { return step.role == Role::kReshuffle; })) {
     context_->differences.insert(Difference::kRollback);

@@ -10,18 +10,21 @@ namespace {
 /// A grouping that keeps, before each value, the index of the pane that the value came in.
 class Firings final : public Processor {
  public:
-  explicit Firings(std::unique_ptr<Processor> grouping) : grouping_(std::move(grouping)) {}
+  Firings(View view, std::unique_ptr<Processor> grouping)
+      : view_(view), grouping_(std::move(grouping)) {}
 
   void process(Bundle& bundle) override {
     for (Record& record : bundle.records()) {
       Bytes value;
       Encoder(value).integer(record.pane.index).bytes(record.value);
       record.value = std::move(value);
+      record.window = view_.kept_under(std::move(record.window));
     }
     grouping_->process(bundle);
   }
 
  private:
+  View view_;
   std::unique_ptr<Processor> grouping_;
 };
 
@@ -50,6 +53,19 @@ std::vector<Record> elements_of(std::vector<Record> firings) {
 
 }  // namespace
 
+View::View(const CollectionSpec& collection, bool singleton, std::optional<StageId> pane_reader,
+           bool revision_1)
+    : collection_(&collection),
+      singleton_(singleton),
+      pane_reader_(pane_reader),
+      waits_for_expiry_(!revision_1 && has_firings() &&
+                        collection.windowing.trigger.kind == Trigger::Kind::kNever) {}
+
+Window View::kept_under(Window window) const {
+  if (waits_for_expiry_) window.last = window.expiry(collection_->windowing.allowed_lateness_ms);
+  return window;
+}
+
 // Batch runners give a bounded side input whole, whatever its trigger.
 bool View::ready_on_first_pane() const {
   return !collection_->bounded && fires_early(collection_->windowing.trigger);
@@ -69,8 +85,8 @@ ProcessorFactory View::firings() const {
   if (pane_reader_) {  // The trigger has had its say, and the panes that it fired are passed on.
     strategy.trigger = {ready_on_first_pane() ? Trigger::Kind::kAlways : Trigger::Kind::kDefault};
   }
-  return [make = group_by_key(std::move(strategy))](NodeId worker) {
-    return std::make_unique<Firings>(make(worker));
+  return [view = *this, make = group_by_key(std::move(strategy))](NodeId worker) {
+    return std::make_unique<Firings>(view, make(worker));
   };
 }
 

@@ -12,15 +12,19 @@ namespace lowtide::beam {
 class View {
  public:
   /// `pane_reader` is the stage that read the panes of the last grouping before the collection,
-  /// unless its windows were assigned after that.
-  View(const CollectionSpec& collection, bool singleton, std::optional<StageId> pane_reader)
-      : collection_(&collection), singleton_(singleton), pane_reader_(pane_reader) {}
+  /// unless its windows were assigned after that. Under engine revision 1, no view waits for
+  /// expiry.
+  View(const CollectionSpec& collection, bool singleton, std::optional<StageId> pane_reader,
+       bool revision_1);
 
   /// Whether its value may change, so that it needs a stage that runs `firings`.
   bool has_firings() const;
   ProcessorFactory firings() const;
   bool ready_on_first_pane() const;
   bool windowed() const { return !collection_->windowing.global; }
+  /// The window under which the engine keeps this one's elements, and for whose end a reader waits.
+  /// Where the only pane comes at expiry, as for Wait.on, it lasts until then.
+  Window kept_under(Window window) const;
   std::optional<StageId> pane_reader() const { return pane_reader_; }
 
   /// The encoded elements, from the records that have reached one window. `one_key` says whether
@@ -33,6 +37,7 @@ class View {
   const CollectionSpec* collection_;
   bool singleton_;
   std::optional<StageId> pane_reader_;
+  bool waits_for_expiry_;
 };
 
 }  // namespace lowtide::beam

@@ -95,7 +95,7 @@ std::uint32_t StageBundle::next_thread(std::uint32_t ready) {
 std::vector<Bytes> StageBundle::side_input(std::uint32_t index, const Window& side_window) {
   const View& view = stage_.side_inputs.at(index);
   const bool one_key = view.pane_reader() && !job_.keys[*view.pane_reader()].several;
-  return view.read(bundle_.side_input(index, side_window), one_key);
+  return view.read(bundle_.side_input(index, view.kept_under(side_window)), one_key);
 }
 
 bool StageBundle::must_refresh_side_inputs() {

@@ -143,9 +143,9 @@ std::vector<SideInput> side_inputs_of(const JobPtr& job, StageId id) {
     const auto index = static_cast<std::uint32_t>(sides.size());
     sides.push_back({.from = view.from, .ready_on_first_pane = view.ready_on_first_pane()});
     if (!view.windowed()) continue;
-    sides.back().map_window = [job, id, index](const Window& main) {
+    sides.back().map_window = [job, id, index, view](const Window& main) {
       Adapter* adapter = job->attached_adapter();
-      return adapter != nullptr ? adapter->map_window(id, index, main) : Window{};
+      return adapter != nullptr ? view.kept_under(adapter->map_window(id, index, main)) : Window{};
     };
   }
   return sides;

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from beam_runners import compare_beam
 from growth import measure_growth
+from java_runners import compare_java
 from measure import Bench, output_of
 from pytest_suite import compare_suite
 from simulators import compare_peers, compare_yield
@@ -20,6 +21,7 @@ TABLES = {
     "step": compare_yield,
     "engine": measure_throughput,
     "beam": compare_beam,
+    "java": compare_java,
     "pytest": compare_suite,
     "growth": measure_growth,
 }

@@ -1,13 +1,15 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The class path of Beam's own tests, which are run from their jar. Nothing is built here. -->
+<!-- The class path of Beam's own tests, which are run from their jar. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>lowtide</groupId>
   <artifactId>beam-suite</artifactId>
   <version>0</version>
-  <packaging>pom</packaging>
 
   <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <lowtide.output>${project.basedir}/target</lowtide.output>
     <tests.version>2.73.0</tests.version>
     <beam.version>${tests.version}</beam.version>
   </properties>
@@ -50,4 +52,18 @@
       <version>2.0.16</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <directory>${lowtide.output}</directory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.13.0</version>
+      </plugin>
+    </plugins>
+  </build>
 </project>

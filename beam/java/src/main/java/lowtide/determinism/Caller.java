@@ -30,6 +30,7 @@ final class Caller {
     "java.util.ServiceLoader",
     "java.util.logging.",
     "jdk.internal.loader.",
+    "net.bytebuddy.",
     "org.apache.commons.logging.",
     "org.apache.log4j.",
     "org.apache.logging.",

@@ -153,7 +153,7 @@ final class Execution {
                   request.entry(), "program-failed", "it called System.exit(" + exitStatus + ")");
     }
     boolean lacksClass = error instanceof NoClassDefFoundError;
-    if (!session.ranPipeline() && (test == null || lacksClass)) {
+    if (!session.ranPipeline() && test == null) {
       throw new BadInput(
           request.entry()
               + ": it ran no pipeline"

@@ -48,7 +48,8 @@ class DoFnArguments extends DoFnInvoker.BaseArgumentProvider<Object, Object> {
       throw new IllegalArgumentException(
           String.format(
               "Cannot output %s %s. Output timestamps must be no earlier than the timestamp of the"
-                  + " current input (%s) minus the allowed skew (%s) and no later than %s.",
+                  + " current input (%s) minus the allowed skew (%s) and no later than %s. The DoFn"
+                  + " sets the skew with getAllowedTimestampSkew().",
               what,
               timestamp,
               current.getTimestamp(),

@@ -85,7 +85,9 @@ final class StatefulOperation extends DoFnOperation {
     EngineWindow itsWindow = timer.window();
     firing =
         new Firing(spec.timers().get(timer.index()), timer.text(), new Instant(timer.integer()));
-    enter(encodedKey, itsWindow, new Instant(timer.integer()));
+    long hold = timer.integer();
+    // A timer with no output timestamp gets one after the end of time, at which it cannot output.
+    enter(encodedKey, itsWindow, new Instant(hold < EngineWindow.PLUS_INFINITY ? hold : hold + 1));
     ParDoSpec.TimerFamily family = firing.family();
     call(
         () ->

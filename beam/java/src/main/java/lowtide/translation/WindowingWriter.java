@@ -74,10 +74,14 @@ final class WindowingWriter {
     List<Trigger> children = trigger.subTriggers();
     if (kind.getEnclosingClass() == AfterWatermark.class) {
       kind = AfterWatermark.class;
+      Trigger late = children.size() < 2 ? null : children.get(1);
+      // To the engine a bare Never is no late trigger. Beam's Never keeps the window open.
       children =
           List.of(
               children.isEmpty() ? Never.ever() : children.get(0),
-              children.size() < 2 ? Never.ever() : children.get(1));
+              late == null
+                  ? Never.ever()
+                  : late instanceof Never.NeverTrigger ? Repeatedly.forever(late) : late);
     }
     if (!KINDS.contains(kind)) {
       throw new Unsupported("", "the trigger " + kind.getName() + " is not supported");
