@@ -31,10 +31,10 @@ def test_a_jar_runs_whatever_runner_it_names_and_keeps_its_files(command, parts)
     for library in Path(libraries[1:]).read_text().split(":"):
         (command.folder / "lib" / Path(library).name).symlink_to(library)
     words = ["app.jar", "--classpath", "lib/*", "--", *FILES]
-    result = command("run", *words, "--case=UPPER", "--runner=FlinkRunner", "--streaming")
+    result = command("run", *words, "--case=UPPER", "--runner=DataflowRunner")
     assert result["verdict"] == "wrong", result
     assert "ClassCastException" in result["blame"][0]["detail"]
-    assert any("--like flink" in note for note in result["notes"])
+    assert any("--like dataflow" in note for note in result["notes"])
     assert command("run", *words, "--case=UPPER")["verdict"] == "ok"
     (kept,) = command.temporary.glob("lowtide-*/run/counts")
     assert sorted(kept.read_text().splitlines()) == ["LOW 1", "TIDE 2"]
