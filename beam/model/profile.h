@@ -1,4 +1,4 @@
-// Where production runners differ. docs/beam-compatibility.md gives the source of each difference.
+// Where production runners differ. docs/variations.md gives the source of each difference.
 #pragma once
 
 #include "lowtide/replay/run_spec.h"

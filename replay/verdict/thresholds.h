@@ -1,4 +1,4 @@
-// How long the judge waits before it says anything. docs/verdicts.md gives the same numbers.
+// How long the judge waits before it says anything. docs/hangs.md gives the same numbers.
 #pragma once
 
 #include "lowtide/replay/blame/reach.h"

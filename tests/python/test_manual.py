@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
-COMMAND = re.compile(r"(?: {4}|\$ )((?:scripts/lowtide|lowtide|cp|sed|python job\.py) \S.*)")
-# One needs a broker and has a test of its own; the other has a placeholder.
-NOT_RUNNABLE = re.compile(r"--real\b|\bFILE\b")
+ROOT = Path(__file__).resolve().parents[2]
+COMMAND = re.compile(r"(?: {4}|\$ )((?:scripts/lowtide|lowtide|cat|cp|sed|python job\.py) \S.*)")
+DIFF = re.compile(r"^```diff\n--- (\S+)\n@@\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+# These need a broker or a Maven project, and have tests of their own; or they have a placeholder.
+NOT_RUNNABLE = re.compile(r"--real\b|--classpath\b|\bFILE\b")
 VERDICT_CODES = {"ok": 0, "wrong": 1, "hang": 3, "inconclusive": 4}
 # What the words of a command imply about its exit code. The first that matches counts.
 IMPLIED_CODES = {
@@ -35,11 +36,11 @@ with beam.Pipeline(argv=rest) as pipeline:
 """
 
 
-def commands_of(page):
-    """Each command, with the lines of output that the page shows under it."""
+def commands_of(text):
+    """Each command, with the lines of output that the text shows under it."""
     found = []
     shown = None
-    for line in page.read_text().splitlines():
+    for line in text.splitlines():
         if (match := COMMAND.fullmatch(line)) and not NOT_RUNNABLE.search(line):
             found.append((match[1].removeprefix("scripts/"), []))
             shown = found[-1][1] if line.startswith("$") else None
@@ -60,9 +61,7 @@ def expected_code(command, shown):
     return next((code for words, code in IMPLIED_CODES.items() if re.search(words, command)), 0)
 
 
-PAGES = [
-    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if commands_of(page)
-]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def shell(folder, command):
@@ -77,7 +76,7 @@ def shell(folder, command):
     )
 
 
-def furnish(folder):
+def furnish(folder, commands):
     """Gives a folder the files that the pages take for granted."""
     for name in ("scenarios", "examples"):
         (folder / name).symlink_to(ROOT / name)
@@ -88,24 +87,70 @@ def furnish(folder):
         "import apache_beam as beam\n\n"
         "def test_totals():\n    with beam.Pipeline() as p:\n        p | beam.Create([1])\n"
     )
-    shell(folder, "lowtide sweep scenarios/catalogue/defects/leaked-hold.yaml --out found")
-    min((folder / "found").glob("*.ltr")).rename(folder / "hang.ltr")
+    first_use = next((command for command, _ in commands if "hang.ltr" in command), None)
+    if first_use and "--record hang.ltr" not in first_use:
+        shell(folder, "lowtide sweep scenarios/catalogue/defects/leaked-hold.yaml --out found")
+        min((folder / "found").glob("*.ltr")).rename(folder / "hang.ltr")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def check_command(folder, command, shown):
+    done = shell(folder, command)
+    code = expected_code(command, shown)
+    assert done.returncode == code, f"{command}\n{done.stdout}{done.stderr}"
+    assert "Traceback" not in done.stderr, f"{command}\n{done.stderr}"
+    printed = iter(done.stdout.splitlines())
+    for line in shown:
+        assert line in printed, f"{command} does not print\n{line}\nbut\n{done.stdout}"
+
+
+def apply_diff(file, hunks):
+    """The pages' hunks have no line numbers, so each must fit in exactly one place."""
+    text = file.read_text()
+    for hunk in hunks.split("@@\n"):
+        lines = hunk.splitlines(keepends=True)
+        old = "".join(line[1:] for line in lines if line[0] != "+")
+        assert text.count(old) == 1, f"{file.name} does not have this once:\n{old}"
+        text = text.replace(old, "".join(line[1:] for line in lines if line[0] != "-"))
+    file.write_text(text)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands_of(page.read_text())], ids=lambda page: page.name
+)
 def test_the_commands_of_a_page_do_what_it_says(page, tmp_path):
-    furnish(tmp_path)
-    for command, shown in commands_of(page):
-        done = shell(tmp_path, command)
-        code = expected_code(command, shown)
-        assert done.returncode == code, f"{command}\n{done.stdout}{done.stderr}"
-        assert "Traceback" not in done.stderr, f"{command}\n{done.stderr}"
-        printed = iter(done.stdout.splitlines())
-        for line in shown:
-            assert line in printed, f"{command} does not print\n{line}\nbut\n{done.stdout}"
+    furnish(tmp_path, commands_of(page.read_text()))
+    parts = iter(DIFF.split(page.read_text()))
+    for text in parts:
+        for command, shown in commands_of(text):
+            check_command(tmp_path, command, shown)
+        if name := next(parts, None):
+            apply_diff(tmp_path / name, next(parts))
 
 
-def test_every_link_between_pages_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\(([^)#: ]+)(?:#[^)]*)?\)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def prose_of(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links_of(page):
+    for path, anchor in re.findall(r"\]\(([^)#: ]*)(?:#([^)]*))?\)", prose_of(page)):
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = [
+        f"{page.name} links to {target}#{anchor}"
+        for page in PAGES
+        for target, anchor in links_of(page)
+        if not target.exists() or (anchor and anchor not in anchors_of(target))
+    ]
+    assert broken == []
+
+
+def test_the_readme_links_every_page():
+    assert set(PAGES[1:]) <= {target for target, _ in links_of(PAGES[0])}

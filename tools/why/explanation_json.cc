@@ -1,4 +1,4 @@
-// An explanation for programs. docs/verdicts.md lists the fields.
+// An explanation for programs. docs/json.md lists the fields.
 #include "lowtide/replay/blame/causes.h"
 #include "lowtide/replay/state/work_text.h"
 #include "lowtide/replay/text/describe.h"
