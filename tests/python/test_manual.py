@@ -19,8 +19,6 @@ IMPLIED_CODES = {
     r"^lowtide view ": 0,
     r"^lowtide diff ": 6,
     r"\bhang(\.shrunk)?\.ltr": 3,
-    r"examples/beam/assumes_": 1,
-    r"examples/beam/unreachable_end_offset": 3,
 }
 
 JOB = """
