@@ -22,6 +22,15 @@
 namespace lowtide::tools {
 namespace {
 
+/// `Totals.sums` for `com.shop.Totals#sums[2]`.
+std::string java_stem(const std::string& path) {
+  std::string stem = path.substr(0, path.find_first_of("[("));
+  stem.erase(0, stem.rfind('.', stem.find('#')) + 1);
+  std::ranges::replace_if(
+      stem, [](char c) { return std::string_view("#$/ ").find(c) != std::string_view::npos; }, '.');
+  return stem;
+}
+
 using SweepClock = Progress::Clock;
 using Seconds = std::chrono::duration<double>;
 
@@ -250,6 +259,9 @@ class Sweep {
     const auto stem_of = [](const PlannedInput& input) {
       const std::string& path = input.subject.base.input.path;
       if (!module_of(path).empty()) return std::string(module_of(path));
+      if (input.subject.base.input.kind == "java" && !path.ends_with(".jar")) {
+        return java_stem(path);
+      }
       return std::filesystem::path(path.substr(0, path.find("::"))).stem().string();
     };
     std::string stem = stem_of(inputs_[index]);

@@ -52,10 +52,10 @@ final class Sweep {
         new ProcessBuilder(words).redirectOutput(result.toFile()).redirectError(errors.toFile());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     int code = await(LoneRun.start(builder));
-    lastError =
-        new String(Files.readAllBytes(errors), StandardCharsets.UTF_8).strip()
-            + "\nIts exit code was "
-            + code;
+    String printed = new String(Files.readAllBytes(errors), StandardCharsets.UTF_8);
+    lastError = printed.strip() + "\nIts exit code was " + code;
+    // These are GitHub's annotations, which count only in the build's own output.
+    printed.lines().filter(line -> line.startsWith("::")).forEach(System.out::println);
     JsonNode report = JSON.readTree(result.toFile());
     return report.has("inputs") && Files.exists(cases) ? SweepReport.read(report, cases) : Map.of();
   }

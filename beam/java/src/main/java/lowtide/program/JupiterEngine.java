@@ -133,6 +133,8 @@ final class JupiterEngine {
       values.put("junit.jupiter.execution.parallel.enabled", "false");
       // A test's timeout is meant for real time, and simulated time runs through days.
       values.put("junit.jupiter.execution.timeout.mode", "disabled");
+      // What a test has written is compared between runs, and then goes with the run's folder.
+      values.put("junit.jupiter.tempdir.cleanup.mode.default", "never");
       return new Configuration(values);
     }
 
