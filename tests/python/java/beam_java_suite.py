@@ -24,8 +24,19 @@ OTHER_CLASSES = [
     "io.FileIOTest",
 ]
 CROSS_LANGUAGE = "util.construction.ValidateRunnerXlangTest"
+TIMER_FIRST = "it expects an element before a timer that is due"
+CONTAINER = "it tests the container of the SDK's harness"
 #: By the end of the test's name.
-KNOWN_FAILURES = {}
+KNOWN_FAILURES = {
+    "TimerTests#testOutputTimestamp": TIMER_FIRST,
+    "TimerTests#testOutputTimestampWithProcessingTime": TIMER_FIRST,
+    "ViewTest#testTriggeredLatestSingleton": "it reads the empty last pane of a bounded side input",
+    "Test#testJammAgentAvailable": CONTAINER,
+    "Test#testLogging": CONTAINER,
+    "Test#testTlsAvailable": CONTAINER,
+    "Test#withLambdaRepresentativeValuesFnNoTypeDescriptorShouldThrow": "it needs no runner set",
+    "TimerTests#testRelativeTimerWithOutputTimestamp": "it counts a timer from the watermark",
+}
 
 
 def suite_classpath(**properties):

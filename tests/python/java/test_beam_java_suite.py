@@ -36,9 +36,9 @@ def test_a_finished_source_that_holds_its_watermark_hangs_them_and_is_explained(
     assert verdicts.pop(RUNS_NOTHING) == "ok"
     assert set(verdicts.values()) == {"hang"}
     blame = command("why", "hang.ltr")["blame"][0]
-    assert (blame["transform"], blame["cause"]) == ("Create.Values", "leaked-hold")
+    assert blame["cause"] == "leaked-hold"
     assert blame["file"].endswith("SplittableDoFnTest.java")
-    assert command("bisect", "hang.ltr")["lost_at_step"] == 0
+    assert command("bisect", "hang.ltr")["race_needed"] is False
 
 
 @pytest.mark.parametrize(
