@@ -46,7 +46,7 @@ class LeakedHold final : public RuntimeInterceptor {
   std::map<Place, Timestamp> leaked_;
 };
 
-/// A split that has read to its end is removed, and its hold on the output stays.
+/// The job's first source reads to its end, and goes on reporting the watermark that it last had.
 class FinishedSourceHold final : public RuntimeInterceptor {
  public:
   using RuntimeInterceptor::RuntimeInterceptor;
@@ -54,8 +54,13 @@ class FinishedSourceHold final : public RuntimeInterceptor {
   void send(NodeId to, MessagePtr message) override {
     rewrite<cluster::Report>(message, [this](cluster::Report& report) {
       change_places(report, [this](cluster::PlaceReport& place) {
-        if (const auto kept = kept_.find(place.place); kept != kept_.end()) {
-          place.output_hold = std::min(place.output_hold, kept->second);
+        if (place.place.stage != kFirstSource) return;
+        const Timestamp hold = std::min(place.input_hold, place.output_hold);
+        if (hold < kPlusInfinity) {
+          last_[place.place] = hold;
+        } else if (last_.contains(place.place)) {
+          place.output_hold = last_.at(place.place);
+          strike();
         }
       });
     });
@@ -63,18 +68,14 @@ class FinishedSourceHold final : public RuntimeInterceptor {
   }
 
  private:
+  static constexpr StageId kFirstSource = 0;
+
   void overhear(const Event& event) override {
-    if (const auto* queued = std::get_if<event::SplitQueued>(&event)) {
-      splits_[queued->work] = {queued->place, queued->hold};
-    } else if (const auto* ended = std::get_if<event::SplitEnded>(&event)) {
-      const auto split = splits_.extract(ended->work);
-      if (split && ended->end == event::SplitEnd::kFinished && kept_.insert(split.mapped()).second)
-        strike();
-    }
+    const auto* started = std::get_if<event::BundleStarted>(&event);
+    if (started != nullptr) last_.try_emplace(started->place, kMinusInfinity);
   }
 
-  std::map<WorkId, std::pair<Place, Timestamp>> splits_;
-  std::map<Place, Timestamp> kept_;
+  std::map<Place, Timestamp> last_;
 };
 
 /// News of a watermark that comes while a bundle commits is acknowledged, and not acted on.
