@@ -37,6 +37,7 @@ final class ReadingFlow extends MethodNode {
 
   private static final Set<String> BEAMS_SINKS =
       Set.of(
+          "afterBundleCommit",
           "offset",
           "output",
           "outputWithTimestamp",

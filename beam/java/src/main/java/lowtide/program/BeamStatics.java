@@ -5,16 +5,21 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Random;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import lowtide.determinism.UserCode;
 import lowtide.host.Patches;
 import lowtide.translation.UserTransforms;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.sdk.options.PipelineOptionsRegistrar;
 
 /** Puts Beam's static fields as they are in a new JVM, so that one run does not change the next. */
 final class BeamStatics {
   private static final String SDK = "org.apache.beam.sdk.";
+
+  private static Boolean keepsUsersClasses;
 
   private BeamStatics() {}
 
@@ -34,15 +39,33 @@ final class BeamStatics {
           "options.ValueProvider$RuntimeValueProvider", "optionsMap", Map::clear);
       // A coder may hold a logical type of the user's.
       BeamStatics.<Map<?, ?>>change("coders.RowCoderGenerator", "GENERATED_CODERS", Map::clear);
+      forgetUsersOptions();
     } catch (ReflectiveOperationException e) {
       return false; // Another version of Beam keeps them elsewhere.
     }
-    if (Patches.isLoaded(SDK + "options.PipelineOptionsFactory")
-        && PipelineOptionsFactory.getRegisteredOptions().stream().anyMatch(UserCode::owns)) {
-      PipelineOptionsFactory.resetCache();
+    if (keepsUsersClasses == null) {
+      keepsUsersClasses =
+          registersUsersClasses("coders.CoderProviderRegistrar")
+              || registersUsersClasses("schemas.SchemaProviderRegistrar");
     }
-    return !registersUsersClasses("coders.CoderProviderRegistrar")
-        && !registersUsersClasses("schemas.SchemaProviderRegistrar");
+    return !keepsUsersClasses;
+  }
+
+  /** PipelineOptionsFactory.resetCache would do, but then each run checks all of Beam's again. */
+  private static void forgetUsersOptions() throws ReflectiveOperationException {
+    if (!Patches.isLoaded(SDK + "options.PipelineOptionsFactory$Cache")) {
+      return;
+    }
+    Object cache =
+        ((AtomicReference<?>) field(PipelineOptionsFactory.class, "CACHE").get(null)).get();
+    if (((Set<?>) field(cache.getClass(), "registeredOptions").get(cache))
+        .removeIf(type -> UserCode.owns((Class<?>) type))) {
+      ServiceLoader.load(PipelineOptionsRegistrar.class).stream()
+          .filter(provider -> UserCode.owns(provider.type()))
+          .forEach(
+              provider ->
+                  provider.get().getPipelineOptions().forEach(PipelineOptionsFactory::register));
+    }
   }
 
   static Field field(Class<?> type, String name) throws NoSuchFieldException {

@@ -165,6 +165,16 @@ final class SplittableOperation extends DoFnOperation {
     }
   }
 
+  /**
+   * A DoFn says that it has finished by claiming past its range. A split just before that would
+   * bring back work that it has given up, which Beam's own tests take never to happen.
+   */
+  private boolean marksDone(Object position) {
+    return position instanceof Long offset
+        && whileBusy(tracker::currentRestriction) instanceof OffsetRange range
+        && offset >= range.getTo();
+  }
+
   private <T> T whileBusy(Supplier<T> call) {
     busy++;
     try {
@@ -178,7 +188,7 @@ final class SplittableOperation extends DoFnOperation {
   private class Splitting extends RestrictionTracker<Object, Object> {
     @Override
     public boolean tryClaim(Object position) {
-      if (claims >= nextOrderAt) {
+      if (claims >= nextOrderAt && !marksDone(position)) {
         followOrder();
       }
       boolean claimed = whileBusy(() -> tracker.tryClaim(position));
