@@ -1,6 +1,8 @@
 // `lowtide run`: one run of one input.
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "lowtide/replay/format/writer.h"
 #include "lowtide/tools/cli/escape.h"
 #include "lowtide/tools/cli/files.h"
@@ -43,7 +45,10 @@ class RunCommand : public Subcommand {
     std::vector<replay::RunSpec> specs = options_.load(frontends.for_path(path), path, arguments_);
     for (replay::RunSpec& spec : specs) spec = options_.applied_to(std::move(spec));
     if (real) return run_for_real(console, specs.front());
-    if (specs.size() > 1) return run_each(console, frontends, specs);
+    const replay::Input& first = specs.front().input;
+    const bool is_class = !first.classpath.empty() && first.path.find('#') != std::string::npos &&
+                          path.find('#') == std::string::npos;
+    if (is_class || specs.size() > 1) return run_each(console, frontends, specs);
     const replay::Outcome outcome = run(frontends, specs.front(), recording_);
     console.result(report(console, specs.front(), outcome));
     return exit_code(outcome.verdict);
@@ -70,21 +75,28 @@ class RunCommand : public Subcommand {
   }
 
   /// For the tests of a class. The report and the recording are of the first that is not ok, or
-  /// else of the last.
+  /// else of the last. If the recording's name is a folder's, it gets one for each test.
   ExitCode run_each(Console& console, const Frontends& frontends,
                     const std::vector<replay::RunSpec>& specs) {
-    if (!options_.sinks.empty())
+    if (!options_.sinks.empty() && specs.size() > 1)
       throw InputError("--sinks takes the rows of one test, and there are several");
     std::optional<std::pair<replay::RunSpec, replay::Outcome>> shown;
     Json tests = Json::array();
     std::size_t passed = 0;
+    std::size_t begun = 0;
+    const std::filesystem::path folder =
+        std::filesystem::is_directory(recording_) ? recording_ : "";
     for (const replay::RunSpec& spec : specs) {
       const bool replaces = !shown || shown->second.verdict == replay::Verdict::kOk;
-      const replay::Outcome outcome = run(frontends, spec, replaces ? recording_ : "");
+      const std::string own = folder.empty() ? "" : folder / fmt::format("{}.ltr", ++begun);
+      if (replaces && !own.empty()) recording_ = own;
+      const replay::Outcome outcome = run(frontends, spec, replaces ? recording_ : own);
       console.print(Text()
                         .add(replay::name_of(outcome.verdict), style_of(outcome.verdict))
                         .line(": " + spec.input.path));
-      tests.push(outcome_json(outcome).set("input", spec.input.path));
+      tests.push(outcome_json(outcome)
+                     .set("input", spec.input.path)
+                     .set("recording", own.empty() ? Json() : Json(own)));
       passed += outcome.verdict == replay::Verdict::kOk ? 1 : 0;
       if (replaces) shown.emplace(spec, outcome);
     }

@@ -2,8 +2,8 @@
 
     python tests/python/java/beam_java_suite.py --lowtide build/release/lowtide [--replay]
 
-Each test runs in the warm JVM of its class. With --replay it is also recorded in a new JVM, and
-replayed in another. It exits 1 if a test fails that has no reason in KNOWN_FAILURES, if one of
+Each test is recorded in the warm JVM of its class. With --replay it is then replayed in a new JVM.
+It exits 1 if a test fails that has no reason in KNOWN_FAILURES, if one of
 those passes, or if a digest differs.
 """
 
@@ -64,16 +64,12 @@ class Suite:
         done = subprocess.run([*self.launcher, *words, "--json"], capture_output=True, check=False)
         return json.loads(done.stdout)
 
-    def run_class(self, name):
-        result = self.command("run", name, "--classpath", self.classpath)
-        return result.get("tests") or [{**result, "input": result["reproduce"].split("'")[1]}]
+    def run_class(self, name, folder):
+        return self.command("run", name, "--classpath", self.classpath, "--record", folder)["tests"]
 
-    def replays_to(self, test, digest):
-        with tempfile.TemporaryDirectory() as folder:
-            recording = f"{folder}/run.ltr"
-            self.command("run", test, "--classpath", self.classpath, "--record", recording)
-            replayed = self.command("replay", recording)
-        return replayed.get("divergence", True) is None and replayed["digest"] == digest
+    def replays(self, result):
+        replayed = self.command("replay", result["recording"])
+        return replayed.get("divergence", True) is None and replayed["digest"] == result["digest"]
 
 
 def main():
@@ -87,8 +83,9 @@ def main():
     category = validates_runner_tests(classpath)
     classes = dict.fromkeys(test.split("#")[0].split("$")[0] for test in category)
     tally, surprises = Counter(), 0
+    folder = tempfile.TemporaryDirectory()
     for name in [*classes, *(SDK + each for each in OTHER_CLASSES)]:
-        for result in suite.run_class(name):
+        for result in suite.run_class(name, folder.name):
             test, passed = result["input"], result["verdict"] == "ok"
             if name in classes and test not in category:
                 continue
@@ -96,7 +93,7 @@ def main():
             if not passed or reason_for(test):
                 print(f"{result['verdict']}: {test}: {reason_for(test) or result['blame']}")
                 surprises += passed or not reason_for(test)
-            if arguments.replay and not suite.replays_to(test, result["digest"]):
+            if arguments.replay and not suite.replays(result):
                 print(f"another digest: {test}")
                 surprises += 1
     for (group, verdict), count in sorted(tally.items()):

@@ -63,11 +63,11 @@ def test_a_sweep_warns_of_programs_without_assertions(command, programs):
     assert not any(part["failures"] for part in parts.values())
 
 
-def test_a_seed_has_one_digest_in_a_cold_and_in_a_warm_jvm(command, programs):
-    options = [*programs, "--seed", "7", "--faults"]
+def test_a_run_in_a_warm_jvm_replays_in_a_cold_one(command, programs):
+    options = [*programs, "--seed", "7", "--faults", "--record", "."]
     warm = command.each_test("programs.Warnings", *options)["hasNoBug"]
-    cold = command("run", "programs.Warnings#hasNoBug", *options)
-    assert (cold["verdict"], cold["digest"]) == ("ok", warm["digest"])
+    cold = command("replay", warm["recording"])
+    assert (cold["verdict"], cold["divergence"], cold["digest"]) == ("ok", None, warm["digest"])
 
 
 def test_a_failing_seed_is_recorded_shrunk_replayed_and_compared(command, programs):
