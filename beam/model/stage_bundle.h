@@ -46,6 +46,7 @@ class StageBundle {
   /// Records a call to a stand-in, and draws its faults. The adapter sleeps for its latency.
   services::Call begin_call(scenarios::ServiceRequest request);
 
+  bool draining() const { return bundle_.draining(); }
   Place place() const { return bundle_.place(); }
   /// What the user's clocks read.
   Micros now_us() { return bundle_.now_us() + job_.clock_offset_us; }

@@ -190,10 +190,8 @@ class KafkaReader final : public Splittable {
     Record made = source_->make_record(topic(cursor), record);
     made.timestamp = as_hold(record.time_us / kMillisecond);
     if (read_.timestamps == Timestamps::kProcessingTime) {
-      const bool prompt =
-          services_.clock_us() - arrived_us <= kPromptReadUs + poll_period_us(services_);
-      made.timestamp = std::max({(prompt ? arrived_us : services_.clock_us()) / kMillisecond,
-                                 cursor.latest, cursor.watermark});
+      made.timestamp = std::max(
+          {processing_time_us(services_, record) / kMillisecond, cursor.latest, cursor.watermark});
     }
     cursor.latest = std::max(cursor.latest, made.timestamp);
     tracker.emit(std::move(made));
@@ -231,6 +229,13 @@ class KafkaReader final : public Splittable {
 };
 
 }  // namespace
+
+Micros processing_time_us(const services::Services& services, const services::Message& record,
+                          Micros period_us) {
+  const Micros prompt_us = kPromptReadUs + std::max(period_us, poll_period_us(services));
+  return services.now_us() - record.at_us <= prompt_us ? services.start_us() + record.at_us
+                                                       : services.clock_us();
+}
 
 ProcessorFactory kafka_reader(services::Services& services, const std::string& label,
                               KafkaRead read, RecordMaker make_record) {

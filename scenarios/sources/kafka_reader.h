@@ -22,6 +22,10 @@ struct KafkaRead {
   bool bounded() const { return most_records || longest_read_us; }
 };
 
+/// By the clock: when a reader that polls no more than once in this period is taken to read it.
+Micros processing_time_us(const services::Services& services, const services::Message& record,
+                          Micros period_us = 0);
+
 /// For a stage of kind kSplittable, in the next job to start. Throws InputError.
 ProcessorFactory kafka_reader(services::Services& services, const std::string& label,
                               KafkaRead read, RecordMaker make_record = plain_record);

@@ -14,9 +14,14 @@ Kafka::Topic& Kafka::current(const std::string& name) {
     topic.feed = services_.find_feed(name);
     topic.log.grow(0, topic.feed != nullptr ? topic.feed->partitions : 1);
   }
+  feed_until(topic, services_.now_us());
+  return topic;
+}
+
+void Kafka::feed_until(Topic& topic, Micros until_us) {
   for (; topic.feed != nullptr && topic.fed < topic.feed->messages.size(); ++topic.fed) {
     Message record = topic.feed->messages[topic.fed];
-    if (record.at_us > services_.now_us()) break;
+    if (record.at_us > until_us) break;
     if (!record.pill || record.partition) {
       append(topic, std::move(record));
       continue;
@@ -26,7 +31,6 @@ Kafka::Topic& Kafka::current(const std::string& name) {
       append(topic, record);
     }
   }
-  return topic;
 }
 
 const Message& Kafka::append(Topic& topic, Message record) {
@@ -76,6 +80,16 @@ std::int64_t Kafka::offset_for_time(const std::string& topic, std::int64_t parti
     if (record.time_us >= clock_us) return record.offset.value_or(0);
   }
   return log.end_of(partition);
+}
+
+std::int64_t Kafka::foreseen_offset_for_time(const std::string& topic, std::int64_t partition,
+                                             Micros clock_us) {
+  Topic whole = current(topic);
+  feed_until(whole, kForever);
+  for (const Message& record : whole.log.messages(partition)) {
+    if (record.pill || record.time_us >= clock_us) return record.offset.value_or(0);
+  }
+  return whole.log.end_of(partition);
 }
 
 void Kafka::commit(const std::string& group, const std::string& topic, std::int64_t partition,

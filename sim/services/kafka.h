@@ -23,6 +23,9 @@ class Kafka final : public StandIn {
   const Message& produce(const std::string& topic, Message record, std::string writer = {});
   /// The first offset whose record is no older than this, or the end.
   std::int64_t offset_for_time(const std::string& topic, std::int64_t partition, Micros clock_us);
+  /// The same once the whole feed has arrived, if nothing else is written before that.
+  std::int64_t foreseen_offset_for_time(const std::string& topic, std::int64_t partition,
+                                        Micros clock_us);
 
   void commit(const std::string& group, const std::string& topic, std::int64_t partition,
               std::int64_t offset);
@@ -45,6 +48,7 @@ class Kafka final : public StandIn {
   };
 
   Topic& current(const std::string& name);
+  static void feed_until(Topic& topic, Micros until_us);
   static const Message& append(Topic& topic, Message record);
 
   Services& services_;

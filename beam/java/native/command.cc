@@ -20,8 +20,9 @@ tools::ExitCode serve_jvm(const std::string& seed, const std::string& faults) tr
   replay::RunSpec spec{.input = {.kind = "java", .path = "pipeline", .hosted = true},
                        .plan = {.start_us = now / std::chrono::microseconds(1)}};
   Link link(STDIN_FILENO, STDOUT_FILENO);
-  JavaRun run(link, tools::run_of_seed(std::move(spec), std::stoull(seed), faults == "true"),
-              nullptr);
+  NetworkWatch network(replay::Input{});
+  JavaRun run(link, network,
+              tools::run_of_seed(std::move(spec), std::stoull(seed), faults == "true"), nullptr);
   run.run();
   return tools::exit_code(run.finish().verdict);
 } catch (const JvmLost& lost) {

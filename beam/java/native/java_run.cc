@@ -27,11 +27,16 @@ void write_verdict(Encoder& out, Verdict verdict, const std::vector<replay::Blam
 
 }  // namespace
 
-JavaRun::JavaRun(Link& link, const replay::RunSpec& spec, replay::TraceSink* sink)
+JavaRun::JavaRun(Link& link, NetworkWatch& network, const replay::RunSpec& spec,
+                 replay::TraceSink* sink)
     : link_(link),
+      network_(network),
       simulation_(spec, sink),
       session_(simulation_),
-      adapter_(link, std::bind_front(&JavaRun::serve, this)) {}
+      adapter_(link, std::bind_front(&JavaRun::serve, this)),
+      services_(link, simulation_.services()) {
+  link.after_receiving([this] { network_.hear_filter([this] { return running_transform(); }); });
+}
 
 bool JavaRun::run() try {
   const replay::RunSpec& spec = simulation_.spec();
@@ -40,7 +45,7 @@ bool JavaRun::run() try {
     write_texts(out, spec.input.arguments);
     out.numbers(spec.plan.seed, spec.data_seed, spec.plan.start_us, spec.inspects_elements(),
                 spec.input.offline);
-    write_texts(out, spec.input.allowed_hosts);
+    write_texts(out, allowed_hosts_of(spec.input));
   });
   for (;;) {
     auto [kind, in] = link_.receive();
@@ -50,12 +55,19 @@ bool JavaRun::run() try {
 } catch (const Escaped& escaped) {
   std::rethrow_exception(escaped.error);
 } catch (JvmLost& lost) {
-  if (lost.blame.transform.empty()) {
-    const std::optional<StageId> stage = adapter_.running_stage();
-    lost.blame.transform =
-        stage ? session_.job()->stages().at(*stage).label() : simulation_.spec().input.path;
-  }
+  if (lost.blame.transform.empty()) lost.blame.transform = running_transform();
   throw;
+}
+
+std::string JavaRun::running_transform() {
+  const std::optional<StageId> stage = adapter_.running_stage();
+  return stage ? session_.job()->stages().at(*stage).label() : simulation_.spec().input.path;
+}
+
+replay::Outcome JavaRun::finish() {
+  link_.after_receiving({});
+  network_.report(simulation_);
+  return simulation_.finish();
 }
 
 void JavaRun::abandon(JvmLost lost) { simulation_.report(lost.verdict, std::move(lost.blame)); }
@@ -66,8 +78,18 @@ void JavaRun::serve(FromJvm kind, Decoder& in, StageBundle* bundle) {
   if (kind == FromJvm::kAbandon) throw JvmLost{read_enum<Verdict>(in), read_blame(in)};
   if (kind < FromJvm::kNote) return serve_program(kind, in);
   if (kind < FromJvm::kService) return take_notice(kind, in);
+  if (kind == FromJvm::kService) return serve_service(in, bundle);
   if (bundle == nullptr) throw std::logic_error("the JVM spoke of a bundle while none ran");
   serve_bundle(link_, *bundle, kind, in);
+}
+
+void JavaRun::serve_service(Decoder& in, StageBundle* bundle) {
+  const auto call = read_enum<ServiceCall>(in);
+  if (call != ServiceCall::kReachedOut) return services_.serve(call, in, bundle);
+  replay::Blame where = read_blame(in);
+  if (where.transform.empty()) where.transform = running_transform();
+  const std::string host = read_text(in);
+  network_.add(where, host, read_text(in));
 }
 
 void JavaRun::serve_program(FromJvm kind, Decoder& in) {

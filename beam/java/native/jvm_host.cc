@@ -15,13 +15,14 @@ class JvmHost {
   bool serve(const Request& request) try {
     const replay::RunSpec spec = request.spec();
     renew_run_folder(options_.folder);
+    if (!network_) network_.emplace(spec.input);
     if (!jvm_) jvm_.emplace(JvmOptions{spec.input.directory, options_.folder, options_.debug_port});
     jvm_->print_to(request.output());
     std::optional<replay::RecordingWriter> writer;
     if (request.wants().trace) {
       writer.emplace(replay::ByteSink(std::bind_front(write_fully, request.trace())));
     }
-    JavaRun run(jvm_->link(), spec, writer ? &*writer : nullptr);
+    JavaRun run(jvm_->link(), *network_, spec, writer ? &*writer : nullptr);
     const bool reusable = run_program(run) && !request.wants().isolation;
     const replay::Outcome outcome = run.finish();
     jvm_->copy_output();
@@ -43,6 +44,7 @@ class JvmHost {
 
   int socket_;
   HostOptions options_;
+  std::optional<NetworkWatch> network_;
   std::optional<Jvm> jvm_;
 };
 

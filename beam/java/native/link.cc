@@ -37,6 +37,7 @@ std::pair<FromJvm, Decoder> Link::receive() {
   fill(length);
   Decoder in(std::string_view(received_).substr(taken_, length));
   taken_ += length;
+  if (after_receiving_) after_receiving_();
   const auto kind = read_enum<FromJvm>(in);
   return {kind, in};
 }

@@ -28,6 +28,8 @@ class Link {
   }
   /// Its fields last until the next `receive`. Throws JvmLost, with no detail, at the pipe's end.
   std::pair<FromJvm, Decoder> receive();
+  /// Replaces what is called whenever a message has come.
+  void after_receiving(std::function<void()> action) { after_receiving_ = std::move(action); }
 
  private:
   void fill(std::size_t size);
@@ -35,6 +37,7 @@ class Link {
   int from_jvm_;
   int to_jvm_;
   std::function<void()> await_;
+  std::function<void()> after_receiving_;
   Bytes received_;
   std::size_t taken_ = 0;
 };

@@ -39,6 +39,10 @@ StreamEvent read_stream_event(Decoder& in) {
   return {read_list(in, read_record), in.integer(), in.integer()};
 }
 
+scenarios::PubSubRead read_pubsub_read(Decoder& in) {
+  return {read_text(in), read_text(in), read_text(in)};
+}
+
 Step read_step(Decoder& in) {
   return {.id = in.number32(),
           .role = read_enum<Role>(in),
@@ -54,7 +58,8 @@ Step read_step(Decoder& in) {
           .assigns_windows = read_flag(in),
           .on_window_expiration = read_flag(in),
           .time_sorted_input = read_flag(in),
-          .stable_input = read_flag(in)};
+          .stable_input = read_flag(in),
+          .topic_read = read_optional(in, read_pubsub_read).value_or(scenarios::PubSubRead{})};
 }
 
 Pipeline::Transform read_transform(Decoder& in) {

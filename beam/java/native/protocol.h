@@ -79,6 +79,24 @@ enum class FromJvm : std::uint8_t {
   kRemoveFromMultimap,
 };
 
+/// What follows FromJvm::kService. All but the last get a reply.
+enum class ServiceCall : std::uint8_t {
+  kBegin,
+  kAddSink,
+  kHasMessages,
+  kPublish,
+  // Of Kafka.
+  kAddRead,
+  kTopics,
+  kPartitions,
+  kOffset,
+  kFetch,
+  kProduce,
+  kCommit,
+  // Of the real network.
+  kReachedOut,
+};
+
 /// Both sides refuse another, as a jar and a command may come from different releases.
 inline constexpr std::uint32_t kProtocolVersion = 1;
 

@@ -59,8 +59,22 @@ final class JdkEdits {
     in("java/lang/Enum");
     add("hashCode(", RETURN, "Hashes.ofEnum(ILjava/lang/Enum;)I", 0);
     in("sun/nio/ch/Net");
+    add(
+        "connect(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I)",
+        ENTRY,
+        "Network.connects(Ljava/net/InetAddress;I)V",
+        2,
+        3);
     add("connect(", ENTRY, "Outside.usesSocket()V");
     add("bind(", ENTRY, "Outside.usesSocket()V");
+    in("sun/nio/ch/DatagramChannelImpl");
+    add(
+        "send(Ljava/io/FileDescriptor;Ljava/nio/ByteBuffer;Ljava/net/InetSocketAddress;)",
+        ENTRY,
+        "Network.sends(Ljava/net/InetSocketAddress;)V",
+        3);
+    in("java/net/InetAddress");
+    add("getAllByName0(" + STRING, ENTRY, "Network.looksUp(" + STRING + ")V", 0);
     in("java/lang/ProcessImpl");
     add("start(", RETURN, "Outside.started(Ljava/lang/Process;)Ljava/lang/Process;");
   }

@@ -8,7 +8,10 @@ public final class Patches {
   /** What a patch returns to let the method run as usual. */
   public static final Object PROCEED = new Object();
 
-  /** For a static method, {@code self} is null. It may change no argument. */
+  /**
+   * For a static method, {@code self} is null. It may change no argument. The patch of a
+   * constructor always takes its place, and leaves its fields unset.
+   */
   public interface Patch {
     Object call(Object self, Object[] arguments) throws Throwable;
   }

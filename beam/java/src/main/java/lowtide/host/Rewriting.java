@@ -1,6 +1,7 @@
 package lowtide.host;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -30,6 +31,7 @@ final class Rewriting extends ClassVisitor {
 
   private final boolean opens;
   private boolean hasFrames;
+  private String superclass;
 
   private Rewriting(ClassWriter writer, String libraryClass, boolean opens) {
     super(Opcodes.ASM9, writer);
@@ -76,6 +78,7 @@ final class Rewriting extends ClassVisitor {
   @Override
   public void visit(
       int version, int access, String name, String signature, String parent, String[] interfaces) {
+    superclass = parent;
     hasFrames = (version & 0xffff) >= Opcodes.V1_6;
     super.visit(version, opened(access), name, signature, parent, interfaces);
   }
@@ -93,11 +96,15 @@ final class Rewriting extends ClassVisitor {
     MethodVisitor next = super.visitMethod(changed, name, descriptor, signature, exceptions);
     boolean patchable = libraryClass != null && (access & Opcodes.ACC_BRIDGE) == 0;
     int patch = patchable ? Patches.find(libraryClass, name + descriptor) : -1;
+    if (patch >= 0 && name.equals("<init>")) {
+      new Code(next, access, name, descriptor, patch).replaceConstructor();
+      return null;
+    }
     return new Code(next, access, name, descriptor, patch);
   }
 
   private final class Code extends MethodVisitor {
-    private static final int STACK_OF_A_PATCH = 9;
+    private static final int STACK_OF_A_PATCH = 12;
 
     private final GeneratorAdapter code;
     private final int patch;
@@ -112,9 +119,23 @@ final class Rewriting extends ClassVisitor {
     @Override
     public void visitCode() {
       super.visitCode();
-      if (patch < 0) {
-        return;
+      if (patch >= 0) {
+        callPatch();
       }
+    }
+
+    void replaceConstructor() {
+      super.visitCode();
+      code.loadThis();
+      mv.visitMethodInsn(Opcodes.INVOKESPECIAL, superclass, "<init>", "()V", false);
+      invokePatch();
+      code.returnValue();
+      int slots = Arrays.stream(code.getArgumentTypes()).mapToInt(Type::getSize).sum();
+      visitMaxs(0, 1 + slots);
+      visitEnd();
+    }
+
+    private void invokePatch() {
       code.push(patch);
       if ((code.getAccess() & Opcodes.ACC_STATIC) == 0) {
         code.loadThis();
@@ -128,6 +149,10 @@ final class Rewriting extends ClassVisitor {
           "call",
           "(ILjava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;",
           false);
+    }
+
+    private void callPatch() {
+      invokePatch();
       Label proceed = new Label();
       code.dup();
       mv.visitFieldInsn(Opcodes.GETSTATIC, PATCHES, "PROCEED", "Ljava/lang/Object;");

@@ -3,6 +3,7 @@ package lowtide.program;
 import java.nio.charset.StandardCharsets;
 import java.util.UUID;
 import lowtide.LowtideRunner;
+import lowtide.connectors.Refusals;
 import lowtide.host.Patches;
 import lowtide.host.Stacks;
 import lowtide.runner.Session;
@@ -40,6 +41,7 @@ final class BeamPatches {
         "pushNode(",
         (self, arguments) -> {
           UserTransforms.applying((String) arguments[0]);
+          Refusals.applying((String) arguments[0], arguments[1], arguments[2]);
           return Patches.PROCEED;
         });
     Patches.add(

@@ -6,6 +6,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Properties;
+import lowtide.connectors.Connectors;
 import lowtide.determinism.Abandoned;
 import lowtide.determinism.Determinism;
 import lowtide.host.BadInput;
@@ -50,6 +51,7 @@ final class Execution {
     Watchdog.giveTurn(new Watchdog.Turn(Thread.currentThread(), request::entry));
     boolean resettable = BeamStatics.reset();
     Session.host(session);
+    Connectors.beginRun(session);
     RedirectedCalls.onExit(this::exit);
     Determinism.beginRun(request.seed(), request.dataSeed());
     try {
@@ -59,6 +61,7 @@ final class Execution {
     }
     conclude();
     boolean fit = session.close() & Determinism.endRun();
+    Connectors.endRun();
     System.setProperties(properties);
     System.setOut(out);
     System.setErr(err);

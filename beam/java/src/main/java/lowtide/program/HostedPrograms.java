@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import lowtide.host.BadInput;
+import lowtide.connectors.Connectors;
 import lowtide.host.Programs;
 import lowtide.wire.Link;
 import lowtide.wire.RunRequest;
@@ -18,6 +19,7 @@ public final class HostedPrograms implements Programs {
   public HostedPrograms() {
     BeamPatches.install();
     JupiterPatches.install();
+    Connectors.install();
   }
 
   @Override

@@ -11,6 +11,14 @@ import lowtide.wire.Out;
 
 /** One try at one bundle, and the callbacks that follow it. */
 public final class Attempt implements Surroundings {
+  /**
+   * What a stand-in says of the restriction that reads it, should that ask to resume.
+   *
+   * @param ended whether nothing more will come
+   * @param position where it is, in the user's terms
+   */
+  public record Advice(boolean ended, long delayMicros, String position) {}
+
   /** Of one callback. No judge sees them, so nothing else would end a loop of them. */
   private static final int MOST_SKIPPED_SLEEPS = 100_000;
 
@@ -29,6 +37,7 @@ public final class Attempt implements Surroundings {
   private int abandonments;
   private boolean open = true;
   private boolean abandoned;
+  private Advice advice;
   private Runnable onWaking = () -> {};
 
   Attempt(Instance instance, Job job, long nowMicros) {
@@ -56,6 +65,20 @@ public final class Attempt implements Surroundings {
   public In call(Out message) {
     checkOpen();
     return job.link().call(message);
+  }
+
+  /** Whether the running step has given output in this bundle. */
+  public boolean hasEmitted() {
+    return instance.hasEmitted();
+  }
+
+  public void advise(Advice given) {
+    advice = given;
+  }
+
+  /** Null if there is none. */
+  Advice advice() {
+    return advice;
   }
 
   void onWaking(Runnable action) {

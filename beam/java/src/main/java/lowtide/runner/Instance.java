@@ -8,9 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import lowtide.connectors.PubsubRead;
 import lowtide.determinism.Abandoned;
 import lowtide.determinism.Determinism;
 import lowtide.inspection.Inspection;
+import lowtide.translation.Coders;
 import lowtide.translation.Elements;
 import lowtide.translation.Step;
 import lowtide.wire.EngineRecord;
@@ -65,6 +67,10 @@ final class Instance {
   String runningLabel() {
     StepContext step = running;
     return step == null ? stage.label() : step.step.label;
+  }
+
+  boolean hasEmitted() {
+    return running != null && running.emitted > 0;
   }
 
   /** Returns the step that was running. */
@@ -204,6 +210,7 @@ final class Instance {
       entry.accept(
           switch (stage.head().role) {
             case IMPULSE -> WindowedValues.valueInGlobalWindow(new byte[0]);
+            case TOPIC_READ -> readMessage(record);
             case GROUP -> stage.codec().decodeGroup(record, onlyIterable);
             default -> stage.codec().decode(record);
           });
@@ -216,6 +223,14 @@ final class Instance {
     }
     metrics.handOver(attempt::tell);
     job.inspection().handOver(sightings, attempt::tell);
+  }
+
+  /** The read's coder keeps only those parts of a message that it has asked for. */
+  private WindowedValue<?> readMessage(EngineRecord record) {
+    byte[] value = Coders.encode(stage.entry().coder(), PubsubRead.messageOf(record.value()));
+    return stage
+        .codec()
+        .decode(new EngineRecord(record.key(), value, record.timestamp(), record.window(), null));
   }
 
   /** Makes the stage's operations and sets them up, from the last to the first. */

@@ -3,6 +3,7 @@ package lowtide.runner;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import lowtide.connectors.Connectors;
 import lowtide.determinism.Abandoned;
 import lowtide.determinism.Activity;
 import lowtide.determinism.Determinism;
@@ -104,6 +105,9 @@ public final class Session implements Surroundings {
     settle();
     checkNotOver();
     try {
+      if (hosted == this) {
+        Connectors.announce(pipeline);
+      }
       Program program = Translator.translate(pipeline);
       boolean streaming = options.as(StreamingOptions.class).isStreaming();
       In plan =

@@ -69,7 +69,9 @@ final class SplittableOperation extends DoFnOperation {
     context.attempt().onWaking(this::followOrder);
     DoFn.ProcessContinuation continuation = invoker.invokeProcessElement(current);
     busy++;
-    if (continuation.shouldResume()) {
+    if (continuation.shouldResume() && context.attempt().advice() != null) {
+      follow(context.attempt().advice());
+    } else if (continuation.shouldResume()) {
       Duration delay = continuation.resumeDelay();
       boolean foundNothing =
           context.emitted == 0 && delay.getMillis() == 0 && (claims == 0 || readsUnboundedSource());
@@ -91,6 +93,15 @@ final class SplittableOperation extends DoFnOperation {
   /** Beam's wrapper of an UnboundedSource claims a position even if the reader has no record. */
   private boolean readsUnboundedSource() {
     return fn.getClass().getName().endsWith("Read$UnboundedSourceAsSDFWrapperFn");
+  }
+
+  private void follow(Attempt.Advice advice) {
+    claims = context.emitted == 0 ? 0 : claims;
+    if (advice.ended()) {
+      tracker.trySplit(0);
+    } else {
+      split(0, Duration.millis((advice.delayMicros() - 1) / 1000 + 1), 0);
+    }
   }
 
   private void followOrder() {
@@ -135,11 +146,14 @@ final class SplittableOperation extends DoFnOperation {
     message.optional(
         delay,
         (out, it) -> out.integer(Math.min(it.getMillis(), Surroundings.FOREVER / 1000) * 1000));
+    Attempt.Advice advice = context.attempt().advice();
     message.text(
-        ElementText.readable(current.current.getValue())
-            + ", "
-            + (rest instanceof OffsetRange ? rest : ElementText.readable(rest))
-            + " left");
+        advice != null
+            ? advice.position()
+            : ElementText.readable(current.current.getValue())
+                + ", "
+                + (rest instanceof OffsetRange ? rest : ElementText.readable(rest))
+                + " left");
     Facts.of(bounded, rest).write(message);
     context
         .attempt()

@@ -2,6 +2,7 @@ package lowtide.translation;
 
 import java.util.ArrayList;
 import java.util.List;
+import lowtide.connectors.PubsubRead;
 import lowtide.wire.EngineRecord;
 import lowtide.wire.EngineWindow;
 import lowtide.wire.Out;
@@ -61,6 +62,7 @@ public final class PipelineWriter {
     out.flag(runsFn && signature.onWindowExpiration() != null);
     out.flag(runsFn && signature.processElement().requiresTimeSortedInput());
     out.flag(runsFn && signature.processElement().requiresStableInput());
+    out.optional(step.pubsubRead, PubsubRead::write);
   }
 
   private static void event(Out out, TestStream.Event<?> event, Coder<?> coder) {

@@ -2,6 +2,7 @@ package lowtide.translation;
 
 import java.util.ArrayList;
 import java.util.List;
+import lowtide.connectors.PubsubRead;
 import org.apache.beam.sdk.testing.TestStream;
 import org.apache.beam.sdk.values.PCollectionView;
 
@@ -49,6 +50,7 @@ public final class Step implements Program.Transform {
   public ParDoSpec parDo;
   public byte[] combineFn;
   public TestStream<?> testStream;
+  public PubsubRead pubsubRead;
 
   Step(int id, Role role, Work work, String label) {
     this.id = id;

@@ -7,6 +7,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import lowtide.connectors.PubsubRead;
 import lowtide.translation.Step.Role;
 import lowtide.translation.Step.Work;
 import org.apache.beam.sdk.Pipeline;
@@ -61,7 +62,12 @@ public final class Translator {
 
   private void add(Application it, List<Program.Transform> into) {
     PTransform<?, ?> transform = it.transform();
-    if (transform instanceof ParDo.MultiOutput<?, ?> parDo) {
+    PubsubRead pubsubRead = PubsubRead.of(transform, pipeline.getOptions());
+    if (pubsubRead != null) {
+      Step step = step(it, Role.TOPIC_READ, Work.NONE);
+      step.pubsubRead = pubsubRead;
+      into.add(step);
+    } else if (transform instanceof ParDo.MultiOutput<?, ?> parDo) {
       addParDo(it, parDo, into);
     } else if (transform instanceof Combine.PerKey<?, ?, ?> combine
         && combine.getSideInputs().isEmpty()) {

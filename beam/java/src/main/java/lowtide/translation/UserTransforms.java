@@ -96,7 +96,7 @@ public final class UserTransforms {
       Class<?> type = part.transform().getClass();
       boolean writes =
           !UserCode.owns(type)
-              && type.getName().matches(".*[$.](AutoValue_\\w+_)?(Typed)?Write\\w*");
+              && type.getName().matches(".*[$.](AutoValue_\\w+_)?(Typed|KafkaValue)?Write\\w*");
       applied.add(
           new Program.Applied(part.name(), placeOf(part.name()), outputs, writes, mayDiffer));
     }
