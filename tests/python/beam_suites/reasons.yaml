@@ -75,3 +75,7 @@ with_variations:
       It gives an element an interval window in a collection whose coder has only the global one.
       That window is lost wherever fusion is broken.
     tests: [test_stream.TestStreamTest.test_windowed_values_interpreted_correctly]
+  - reason: It expects a warning about rebatching, which Beam gives only if two DoFns are fused.
+    tests: [fn_runner.RunnerTest.test_batch_rebatch_pardos]
+  - reason: It expects running sums of its elements in the order of their Create.
+    tests: [userstate.StatefulDoFnOnDirectRunnerTest.test_stateful_set_state_portably]
