@@ -58,6 +58,9 @@ def test_a_sweep_warns_of_programs_without_assertions(command, programs):
         "countsInAField": {("Number", "depends-on-runner")},
         "appendsToAFile": {("Append", "side-effect-repeated")},
         "throwsInTeardown": {("Close", "callback-error")},
+        "sortsItsInput": {("Least", "element-mutated")},
+        "resumesTooEarly": {("Numbers", "depends-on-runner")},
+        "repeatsInAnyJvm": set(),
         "hasNoBug": set(),
     }
     assert not any(part["failures"] for part in parts.values())

@@ -156,6 +156,11 @@ final class JdkEdits {
     }
     add("renameTo(", RETURN, "Outside.renamed(Z" + FILE + FILE + ")Z", 0, 1);
     add("getCanonicalPath(", RETURN, "Outside.canonical(" + STRING + FILE + ")" + STRING, 0);
+    add("normalizedList(", RETURN, "Outside.listed([" + STRING + ")[" + STRING);
+    add("lastModified(", RETURN, "FileTimes.lastModified(J" + FILE + ")J", 0);
+    in("java/nio/file/Files");
+    String time = "Ljava/nio/file/attribute/FileTime;";
+    add("getLastModifiedTime(", RETURN, "FileTimes.lastModified(" + time + PATH + ")" + time, 0);
     in("sun/nio/fs/UnixPath");
     add("toRealPath(", RETURN, "Outside.canonical(" + PATH + PATH + ")" + PATH, 0);
     in("sun/nio/fs/UnixFileSystemProvider");

@@ -3,12 +3,13 @@ package lowtide.determinism;
 import java.io.File;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.Set;
 
 /** Notes the use of files, sockets and processes. The public methods are the agent's hooks. */
 public final class Outside {
   /** Each run's own folder has this name, whatever its real one is. */
-  private static final String RUN_FOLDER = "/proc/self/fd/200";
+  static final String RUN_FOLDER = "/proc/self/fd/200";
 
   /** The JDK reads these once, when they are first needed. */
   private static final String[] SYSTEM_FOLDERS = {
@@ -56,6 +57,9 @@ public final class Outside {
   }
 
   private static void opens(Object file, boolean writes) {
+    if (writes) {
+      FileTimes.wrote(file);
+    }
     note(file, true, writes);
   }
 
@@ -86,6 +90,7 @@ public final class Outside {
     usesFile(from);
     Strand strand = Strand.simulated();
     if (strand != null) {
+      strand.run.fileTimes.renamed(from, to);
       strand.unhooked(() -> strand.actor.surroundings.renamedFile(absolute(from), absolute(to)));
     }
   }
@@ -95,6 +100,14 @@ public final class Outside {
       renamed(from, to);
     }
     return done;
+  }
+
+  /** A file system lists a folder in an order of its own. */
+  public static String[] listed(String[] names) {
+    if (names != null && Strand.simulated() != null) {
+      Arrays.sort(names);
+    }
+    return names;
   }
 
   public static String canonical(String real, File file) {

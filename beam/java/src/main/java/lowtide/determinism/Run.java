@@ -16,6 +16,7 @@ final class Run {
   final long dataSeed;
   final Scheduler scheduler = new Scheduler();
   final FreeThreads free = new FreeThreads();
+  final FileTimes fileTimes = new FileTimes();
   final Map<Thread, Strand> strands = new ConcurrentHashMap<>();
   final Map<String, Place> places = new HashMap<>();
 

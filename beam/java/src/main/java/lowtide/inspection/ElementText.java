@@ -68,22 +68,29 @@ public final class ElementText {
 
   private static final Pattern CACHE = Pattern.compile("(?i)(memoized|cached).*|hash(code)?");
 
+  private final boolean keepsOrder;
   private int itemsLeft;
   private int depth;
 
-  private ElementText(int mostItems) {
+  private ElementText(int mostItems, boolean keepsOrder) {
+    this.keepsOrder = keepsOrder;
     itemsLeft = mostItems;
   }
 
   /** Throws Uncomparable. */
   static String of(Object value) {
-    return new ElementText(MOST_ITEMS).outermost(value);
+    return new ElementText(MOST_ITEMS, false).outermost(value);
+  }
+
+  /** The same, but with each list in its own order. */
+  static String inOrder(Object value) {
+    return new ElementText(MOST_ITEMS, true).outermost(value);
   }
 
   /** A short text for people, the same in every run. */
   public static String readable(Object value) {
     try {
-      String text = new ElementText(MOST_READABLE_ITEMS).outermost(value);
+      String text = new ElementText(MOST_READABLE_ITEMS, false).outermost(value);
       return text.substring(0, Math.min(text.length(), READABLE_LENGTH));
     } catch (Uncomparable e) {
       return "<" + nameOf(value.getClass()) + ">";
@@ -172,6 +179,8 @@ public final class ElementText {
           + ")";
     } else if (value instanceof Optional<?> optional) {
       return text(optional.orElse(null));
+    } else if (keepsOrder && value instanceof List<?> list) {
+      return texts(list).toString();
     } else if (value instanceof Iterable<?> items
         && !(value instanceof Path)
         && (value instanceof Collection || !UserCode.owns(value.getClass()))) {

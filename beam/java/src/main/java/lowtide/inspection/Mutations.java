@@ -1,11 +1,16 @@
 package lowtide.inspection;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
+import lowtide.determinism.Determinism;
 import lowtide.host.Place;
+import lowtide.translation.Coders;
 import lowtide.wire.FromJvm;
 import lowtide.wire.Link;
 import lowtide.wire.Out;
+import org.apache.beam.sdk.coders.Coder;
 
 /**
  * Sees whether a step changes an element that it has received or emitted. Only a job's first such
@@ -31,7 +36,9 @@ public final class Mutations {
     private final String when;
     private boolean active;
     private Object held;
+    private Coder<?> coder;
     private String before;
+    private byte[] encodedBefore;
 
     Watch(boolean active, String step, String when) {
       this.active = active;
@@ -39,15 +46,17 @@ public final class Mutations {
       this.when = when;
     }
 
-    public void hold(Object value) {
+    public void hold(Object value, Coder<?> itsCoder) {
       active = active && !found && checks.merge(when + step, 1, Integer::sum) <= MOST_CHECKS;
       held = value;
       before = active && !ElementText.isScalar(value) ? textOf(value) : null;
+      coder = itsCoder;
+      encodedBefore = before == null ? null : quietly(() -> Coders.encode(coder, value), null);
     }
 
     public void check() {
       String after = before == null || found ? null : textOf(held);
-      if (after != null && !after.equals(before)) {
+      if (after != null && !after.equals(before) && !quietly(this::isStillEqual, false)) {
         found = true;
         String detail =
             "it changed an element after it had "
@@ -61,13 +70,32 @@ public final class Mutations {
       before = null;
     }
 
+    /** A field that its coder or its equals leaves out is no part of it, but a cache. */
+    private boolean isStillEqual() {
+      if (encodedBefore == null) {
+        return false;
+      }
+      byte[] encoded = Coders.encode(coder, held);
+      return Arrays.equals(encodedBefore, encoded)
+          || Coders.decode(coder, encodedBefore).equals(Coders.decode(coder, encoded));
+    }
+
     private String textOf(Object value) {
       try {
-        return ElementText.of(value);
+        return ElementText.inOrder(value);
       } catch (ElementText.Uncomparable e) {
         active = false;
         return null;
       }
+    }
+  }
+
+  /** A coder that fails is the run's to report, where an element has to be encoded. */
+  private static <T> T quietly(Supplier<T> action, T otherwise) {
+    try {
+      return Determinism.outside(action::get);
+    } catch (RuntimeException e) {
+      return otherwise;
     }
   }
 

@@ -1,9 +1,11 @@
 package lowtide.program;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.UUID;
 import lowtide.LowtideRunner;
 import lowtide.connectors.Refusals;
+import lowtide.determinism.Threads;
 import lowtide.host.Patches;
 import lowtide.host.Stacks;
 import lowtide.runner.Session;
@@ -14,6 +16,8 @@ import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsValidator;
 import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.util.ShardedKey;
+import org.apache.beam.sdk.values.KV;
 import org.junit.runners.model.Statement;
 
 /** Where Beam and JUnit are changed, so that an unchanged program runs on Lowtide and repeats. */
@@ -48,6 +52,17 @@ final class BeamPatches {
         SDK + "schemas.SchemaCoder",
         "setSchemaIds(Lorg/apache/beam/sdk/schemas/Schema;)",
         (self, arguments) -> Bodies.nameSchema(arguments[0]));
+    Patches.add(
+        SDK + "transforms.GroupIntoBatches$WithShardedKey$1",
+        "apply(Lorg/apache/beam/sdk/values/KV;)",
+        (self, arguments) -> Bodies.withShardedKey(arguments[0]));
+    Patches.add(
+        SDK + "util.NameUtils",
+        "approximateSimpleName(Ljava/lang/Class;Z)",
+        (self, arguments) ->
+            arguments[0] instanceof Class<?> type && type.isHidden()
+                ? UserTransforms.nameOfLambda(type)
+                : Patches.PROCEED);
     // It checks only Beam itself, and loads all of the portable model to do so.
     Patches.add(
         SDK + "util.construction.CoderTranslation",
@@ -85,6 +100,14 @@ final class BeamPatches {
                   "the program calls "
                       + runner.getClass().getSimpleName()
                       + ".run itself, which would not be simulated. Call Pipeline.run"));
+    }
+
+    /** Beam names a shard by its thread's id, which depends on what the JVM has run before. */
+    static Object withShardedKey(Object given) {
+      KV<?, ?> pair = (KV<?, ?>) given;
+      long thread = Threads.id(Thread.currentThread());
+      byte[] shard = ByteBuffer.allocate(Long.BYTES).putLong(thread).array();
+      return KV.of(ShardedKey.of(pair.getKey(), shard), pair.getValue());
     }
 
     /** Beam draws a schema's id, caches coders by it, and puts it in records. */

@@ -66,7 +66,7 @@ final class StepContext {
   void process(WindowedValue<?> element) {
     StepContext outer = instance.enter(this);
     taken++;
-    received.hold(element.getValue());
+    received.hold(element.getValue(), step.input().coder());
     operation.process(element);
     received.check();
     instance.enter(outer);
@@ -76,7 +76,7 @@ final class StepContext {
     emitted++;
     sent.check();
     outputs.get(output).accept(element);
-    sent.hold(element.getValue());
+    sent.hold(element.getValue(), step.outputs.get(output).coder());
   }
 
   void startBundle() {

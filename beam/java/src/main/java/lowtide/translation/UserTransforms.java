@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import lowtide.determinism.UserCode;
 import lowtide.host.Place;
+import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.values.PCollection;
 
@@ -40,10 +41,21 @@ public final class UserTransforms {
   /** By full name. */
   private static final Map<String, Place> PLACES = new HashMap<>();
 
+  private static final List<Class<?>> LAMBDAS = new ArrayList<>();
+
   private UserTransforms() {}
 
   public static void forget() {
     PLACES.clear();
+    LAMBDAS.clear();
+  }
+
+  /** For a transform's name. Beam would use the class's own, which holds an address. */
+  public static String nameOfLambda(Class<?> type) {
+    if (!LAMBDAS.contains(type)) {
+      LAMBDAS.add(type);
+    }
+    return "Lambda" + (LAMBDAS.indexOf(type) + 1);
   }
 
   /**
@@ -112,6 +124,9 @@ public final class UserTransforms {
         it.transform() instanceof Combine.PerKey<?, ?, ?> combine
             ? combine.getFn()
             : it.transform();
+    if (kind instanceof Read.Unbounded<?> read && UserCode.owns(read.getSource().getClass())) {
+      return null; // If the user's reader looks at the clock, that is seen.
+    }
     for (Class<?> type = kind.getClass(); type != null; type = type.getSuperclass()) {
       String name = type.getName().substring(type.getName().lastIndexOf('.') + 1);
       String reason = MAY_DIFFER.getOrDefault(name, MAY_DIFFER.get(name.split("\\$")[0]));

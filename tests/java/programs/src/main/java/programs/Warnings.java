@@ -9,6 +9,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.io.TextIO;
 import org.apache.beam.sdk.schemas.JavaFieldSchema;
 import org.apache.beam.sdk.schemas.annotations.DefaultSchema;
@@ -17,9 +20,11 @@ import org.apache.beam.sdk.state.BagState;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.StateSpecs;
 import org.apache.beam.sdk.testing.TestPipeline;
+import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.Count;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.GroupIntoBatches;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Reshuffle;
@@ -27,11 +32,12 @@ import org.apache.beam.sdk.transforms.Sum;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.TypeDescriptor;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.junit.Rule;
 import org.junit.Test;
 
-/** Programs without assertions, each with a bug that a sweep warns of, and one without any. */
+/** Programs without assertions, each with a bug that a sweep warns of, and some without any. */
 public class Warnings implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -84,6 +90,22 @@ public class Warnings implements Serializable {
                     out.output(++basket.items);
                   }
                 }));
+    pipeline.run();
+  }
+
+  @Test
+  public void sortsItsInput() {
+    List<Integer> numbers = new ArrayList<>(List.of(3, 1, 2));
+    pipeline
+        .apply(Create.of(List.of(numbers)).withCoder(ListCoder.of(VarIntCoder.of())))
+        .apply(
+            "Least",
+            MapElements.into(TypeDescriptors.integers())
+                .via(
+                    list -> {
+                      list.sort(null);
+                      return list.get(0);
+                    }));
     pipeline.run();
   }
 
@@ -142,6 +164,31 @@ public class Warnings implements Serializable {
                     throw new IllegalStateException("already closed");
                   }
                 }));
+    pipeline.run();
+  }
+
+  @Test
+  public void resumesTooEarly() {
+    pipeline.apply("Numbers", Read.from(new Inputs.RepeatingSource()));
+    pipeline.run();
+  }
+
+  /** Beam takes a file's time, a thread's id and a lambda's address from the JVM. */
+  @Test
+  public void repeatsInAnyJvm() throws IOException {
+    Path file = Files.writeString(Files.createTempFile("lines", ".txt"), "a b\nc\n");
+    PCollection<KV<String, Integer>> counts =
+        pipeline
+            .apply(TextIO.read().from(file.toString()))
+            .apply(
+                "Parse",
+                MapElements.into(TypeDescriptor.of(Inputs.Sentence.class))
+                    .via(Inputs.Sentence::new))
+            .apply(MapElements.into(TypeDescriptors.integers()).via(Inputs.Sentence::countWords))
+            .apply(WithKeys.of("key"));
+    counts.apply(GroupIntoBatches.<String, Integer>ofSize(2).withShardedKey());
+    counts.apply(Combine.<String, Integer>perKey((Integer left, Integer right) -> left + right));
+    counts.apply(Combine.<String, Integer>perKey((Iterable<Integer> all) -> 0));
     pipeline.run();
   }
 
