@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = re.compile(r"(?: {4}|\$ )((?:scripts/lowtide|lowtide|cat|cp|sed|python job\.py) \S.*)")
 DIFF = re.compile(r"^```diff\n--- (\S+)\n@@\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-# These need a broker or a Maven project, and have tests of their own; or they have a placeholder.
+# These need a broker or a compiled Java project, or have a placeholder.
 NOT_RUNNABLE = re.compile(r"--real\b|--classpath\b|\bFILE\b")
 VERDICT_CODES = {"ok": 0, "wrong": 1, "hang": 3, "inconclusive": 4}
 # What the words of a command imply about its exit code. The first that matches counts.
