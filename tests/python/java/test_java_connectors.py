@@ -132,6 +132,7 @@ def test_other_cloud_connectors_are_refused_by_name(command, classpath):
         (blame,) = results[test]["blame"]
         assert results[test]["verdict"] == "unsupported"
         assert name in blame["detail"]
-        assert f'"{transform}"' in source_line(blame)
+        assert blame["transform"] == transform
+        assert ".apply(" in source_line(blame)
     for test in ("spannerEmulator", "defaults"):
         assert (results[test]["verdict"], results[test]["warnings"]) == ("ok", [])
