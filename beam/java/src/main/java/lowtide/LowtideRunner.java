@@ -55,6 +55,7 @@ public final class LowtideRunner extends PipelineRunner<PipelineResult> {
 
   /** Reading them also gives each ValueProvider its value. */
   private PipelineOptions asWorkersGetThem() {
+    options.getJobName(); // Its default is drawn when it is first asked for.
     try {
       return MAPPER.readValue(MAPPER.writeValueAsBytes(options), PipelineOptions.class);
     } catch (IOException e) {

@@ -66,6 +66,20 @@ public final class ElementText {
         }
       };
 
+  /** The fields of these hold caches, or forms that differ between equal values. */
+  private static final ClassValue<Boolean> SHOWS_ITSELF =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return type.getName()
+                  .matches(
+                      "(org\\.joda|org\\.apache\\.avro|com\\.fasterxml|com\\.google\\.gson)\\..*"
+                          + "|.*\\.protobuf\\.AbstractMessage")
+              || (type.getSuperclass() != null && get(type.getSuperclass()));
+        }
+      };
+
+  private static final Pattern LAMBDA = Pattern.compile("\\$\\$Lambda.*");
   private static final Pattern CACHE = Pattern.compile("(?i)(memoized|cached).*|hash(code)?");
 
   private final boolean keepsOrder;
@@ -191,7 +205,7 @@ public final class ElementText {
 
   private String object(Object value) {
     Class<?> type = value.getClass();
-    if (!type.getModule().isNamed() && !showsItself(type)) {
+    if (!type.getModule().isNamed() && !SHOWS_ITSELF.get(type)) {
       return nameOf(type)
           + "("
           + FIELDS.get(type).stream()
@@ -206,18 +220,6 @@ public final class ElementText {
     return text;
   }
 
-  /** The fields of these hold caches, or forms that differ between equal values. */
-  private static boolean showsItself(Class<?> type) {
-    for (Class<?> at = type; at != null; at = at.getSuperclass()) {
-      if (at.getName()
-          .matches(
-              "org\\.joda\\..*|org\\.apache\\.avro\\..*|.*\\.protobuf\\.AbstractMessage|com\\.fasterxml\\..*|com\\.google\\.gson\\..*")) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   private List<String> texts(Iterable<?> items) {
     List<String> texts = new ArrayList<>();
     items.forEach(item -> texts.add(text(item)));
@@ -229,7 +231,7 @@ public final class ElementText {
   }
 
   private static String nameOf(Class<?> type) {
-    String name = type.getName().replaceFirst("\\$\\$Lambda.*", "");
+    String name = LAMBDA.matcher(type.getName()).replaceFirst("");
     return name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1)
         .replace("AutoValue_", "");
   }
