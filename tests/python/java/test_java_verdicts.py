@@ -61,6 +61,7 @@ def test_a_sweep_warns_of_programs_without_assertions(command, programs):
         "sortsItsInput": {("Least", "element-mutated")},
         "resumesTooEarly": {("Numbers", "depends-on-runner")},
         "repeatsInAnyJvm": set(),
+        "keepsStackTraces": set(),
         "hasNoBug": set(),
     }
     assert not any(part["failures"] for part in parts.values())

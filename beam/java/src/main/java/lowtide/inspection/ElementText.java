@@ -6,12 +6,14 @@ import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -79,6 +81,9 @@ public final class ElementText {
         }
       };
 
+  private static final Pattern FRAME =
+      Pattern.compile(
+          "\\(\\w+\\.\\w+:\\d+\\)|\\((Unknown Source|Native Method)\\)|\\.{3} \\d+ more");
   private static final Pattern LAMBDA = Pattern.compile("\\$\\$Lambda.*");
   private static final Pattern CACHE = Pattern.compile("(?i)(memoized|cached).*|hash(code)?");
 
@@ -139,7 +144,7 @@ public final class ElementText {
       throw new Uncomparable("an element is too large");
     }
     if (value instanceof CharSequence) {
-      return "'" + value.toString().replace("\\", "\\\\").replace("'", "\\'") + "'";
+      return "'" + withoutCallers(value.toString()).replace("\\", "\\\\").replace("'", "\\'") + "'";
     }
     if (isScalar(value)) {
       String text = value instanceof Enum<?> constant ? constant.name() : String.valueOf(value);
@@ -154,6 +159,8 @@ public final class ElementText {
   private String compound(Object value) {
     if (value instanceof KV<?, ?> pair) {
       return "(" + text(pair.getKey()) + ", " + text(pair.getValue()) + ")";
+    } else if (value instanceof StackTraceElement[] stack) {
+      return text(Arrays.toString(stack));
     } else if (value instanceof byte[] bytes) {
       return "0x" + HexFormat.of().formatHex(bytes);
     } else if (value instanceof ByteBuffer buffer) {
@@ -218,6 +225,18 @@ public final class ElementText {
       throw new Uncomparable("a " + nameOf(type) + " shows only its address");
     }
     return text;
+  }
+
+  /** A dead letter often holds a stack trace, whose frames depend on which steps were fused. */
+  private static String withoutCallers(String text) {
+    if (!text.contains(".java:")) {
+      return text;
+    }
+    List<MatchResult> frames = FRAME.matcher(text).results().toList();
+    return frames.size() < 2
+        ? text
+        : text.substring(0, frames.get(0).end())
+            + text.substring(frames.get(frames.size() - 1).end());
   }
 
   private List<String> texts(Iterable<?> items) {

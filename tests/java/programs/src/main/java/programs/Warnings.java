@@ -29,6 +29,7 @@ import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Reshuffle;
 import org.apache.beam.sdk.transforms.Sum;
+import org.apache.beam.sdk.transforms.WithFailures;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
@@ -189,6 +190,17 @@ public class Warnings implements Serializable {
     counts.apply(GroupIntoBatches.<String, Integer>ofSize(2).withShardedKey());
     counts.apply(Combine.<String, Integer>perKey((Integer left, Integer right) -> left + right));
     counts.apply(Combine.<String, Integer>perKey((Iterable<Integer> all) -> 0));
+    pipeline.run();
+  }
+
+  @Test
+  public void keepsStackTraces() {
+    pipeline
+        .apply(Create.of("1", "two", "3"))
+        .apply(
+            MapElements.into(TypeDescriptors.integers())
+                .via((String text) -> Integer.parseInt(text))
+                .exceptionsVia(new WithFailures.ExceptionAsMapHandler<String>() {}));
     pipeline.run();
   }
 
