@@ -172,7 +172,13 @@ final class JdkEdits {
     for (String open : new String[] {"newByteChannel(", "newFileChannel("}) {
       add(open, ENTRY, "Outside.opensChannel(" + PATH + "Ljava/util/Set;)V", 1, 2);
     }
-    add("copy(", RETURN, "Outside.copies(" + PATH + PATH + ")V", 1, 2);
+    add(
+        "copy(",
+        RETURN,
+        "Outside.copies(" + PATH + PATH + "[Ljava/nio/file/CopyOption;)V",
+        1,
+        2,
+        3);
     add("move(", RETURN, "Outside.renamed(" + OBJECT + OBJECT + ")V", 1, 2);
   }
 

@@ -37,10 +37,14 @@ public final class FileTimes {
     }
   }
 
-  void renamed(Object from, Object to) {
-    Long time = written.remove(nameOf(from));
-    if (time != null) {
-      written.put(nameOf(to), time);
+  /** After a move, or a copy with attributes. */
+  static void keep(Object from, Object to) {
+    Strand strand = Strand.simulated();
+    if (strand != null) {
+      Map<String, Long> times = strand.run.fileTimes.written;
+      if (times.containsKey(nameOf(from))) {
+        times.put(nameOf(to), times.get(nameOf(from)));
+      }
     }
   }
 

@@ -1,7 +1,9 @@
 package lowtide.determinism;
 
 import java.io.File;
+import java.nio.file.CopyOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Set;
@@ -82,15 +84,18 @@ public final class Outside {
         options.contains(StandardOpenOption.WRITE) || options.contains(StandardOpenOption.APPEND));
   }
 
-  public static void copies(Path from, Path to) {
+  public static void copies(Path from, Path to, CopyOption[] options) {
     opens(to, true);
+    if (Arrays.asList(options).contains(StandardCopyOption.COPY_ATTRIBUTES)) {
+      FileTimes.keep(from, to);
+    }
   }
 
   public static void renamed(Object from, Object to) {
     usesFile(from);
+    FileTimes.keep(from, to);
     Strand strand = Strand.simulated();
     if (strand != null) {
-      strand.run.fileTimes.renamed(from, to);
       strand.unhooked(() -> strand.actor.surroundings.renamedFile(absolute(from), absolute(to)));
     }
   }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
@@ -178,6 +179,8 @@ public class Warnings implements Serializable {
   @Test
   public void repeatsInAnyJvm() throws IOException {
     Path file = Files.writeString(Files.createTempFile("lines", ".txt"), "a b\nc\n");
+    Path copy = Files.copy(file, Path.of(file + ".copy"), StandardCopyOption.COPY_ATTRIBUTES);
+    assertEquals(file.toFile().lastModified(), Files.getLastModifiedTime(copy).toMillis());
     PCollection<KV<String, Integer>> counts =
         pipeline
             .apply(TextIO.read().from(file.toString()))
