@@ -143,7 +143,13 @@ class ReplayCommand : public Subcommand {
       std::filesystem::current_path(old.directory, error);
     }
     const std::string& path = input_.empty() ? old.path : input_;
-    return frontend.load_all(path, old.arguments, old.classpath).at(0).input;
+    replay::Input input = frontend.load_all(path, old.arguments, old.classpath).at(0).input;
+    input.offline = old.offline;
+    input.allowed_hosts = old.allowed_hosts;
+    if (old.feeds.empty()) return input;
+    input.feeds = old.feeds;
+    input.feed_start_us = old.feed_start_us;
+    return input;
   }
 
   /// `git bisect run` takes any code up to 124 for a bad commit, so only a failure may give one.

@@ -51,6 +51,15 @@ with beam.Pipeline() as p:
     ]
 
 
+def test_a_tolerant_replay_keeps_the_feeds_and_stays_offline(networked):
+    reach = "import socket\nassert socket.socket().connect_ex(('192.0.2.7', 80)) != 0\n"
+    words = [networked.write("job.py", TOPICS + SHOUT + reach), "--feed=in=in.jsonl"]
+    feed(networked, "in.jsonl", {"data": "hello"})
+    assert networked.lowtide("run", *words, "--record", "run.ltr")["code"] == 0
+    again = networked.lowtide("replay", "run.ltr", "--tolerant", "--tries", 1)
+    assert (again["code"], again["sinks"], networked.reached()) == (0, {"out": 1}, set())
+
+
 def test_kafka_records_have_metadata_serializers_and_a_groups_offsets(networked):
     body = """
 SERDES = "org.apache.kafka.common.serialization."

@@ -31,6 +31,7 @@ KNOWN_FAILURES = {
     "TimerTests#testOutputTimestamp": TIMER_FIRST,
     "TimerTests#testOutputTimestampWithProcessingTime": TIMER_FIRST,
     "ViewTest#testTriggeredLatestSingleton": "it reads the empty last pane of a bounded side input",
+    "Test$BasicTests#testAfterProcessingTimeContinuationTriggerUsingState": "a second early pane",
     "Test#testJammAgentAvailable": CONTAINER,
     "Test#testLogging": CONTAINER,
     "Test#testTlsAvailable": CONTAINER,

@@ -5,8 +5,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import lowtide.host.BadInput;
 import lowtide.connectors.Connectors;
+import lowtide.host.BadInput;
 import lowtide.host.Programs;
 import lowtide.wire.Link;
 import lowtide.wire.RunRequest;
@@ -18,6 +18,7 @@ public final class HostedPrograms implements Programs {
 
   public HostedPrograms() {
     BeamPatches.install();
+    InvokerCache.install();
     JupiterPatches.install();
     Connectors.install();
   }
