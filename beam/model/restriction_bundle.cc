@@ -15,9 +15,9 @@ constexpr Micros kPause = kSecond;
 /// A longer range stands for "no end", and its second half for positions that never come.
 constexpr double kLongestRealRange = 0x1p48;
 
-/// A runner backs off from a reader that has nothing: here from 20 ms to about 10 s.
+/// A runner backs off from a reader that has nothing: here from 1 s to 8 s.
 Micros pause_after(std::uint32_t empty_polls) {
-  return empty_polls == 0 ? 0 : (10 * kMillisecond) << std::min(empty_polls, 10U);
+  return empty_polls == 0 ? 0 : kPause << std::min(empty_polls - 1, 3U);
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ struct SdkResidual {
   RestrictionFacts facts{};
   double size = 0;
   std::int64_t claims = 0;  ///< Those that have succeeded in this bundle.
-  /// How many bundles in a row have found nothing to read, and have asked to resume at once.
+  /// How many bundles in a row have run out of things to read, and have asked to resume at once.
   std::uint32_t empty_polls = 0;
 };
 

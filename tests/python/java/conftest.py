@@ -51,7 +51,7 @@ class Command:
         return {test["input"].partition("#")[2]: test for test in result["tests"]}
 
     def sweep_each(self, *words, **variables):
-        """Sweeps a JUnit class in one JVM, and gives each test's part of the report by its method."""
+        """Sweeps a JUnit class in one JVM, and gives each part of the report by its method."""
         report = self("sweep", "--jobs", "1", *words, **variables)
         assert "inputs" in report, report
         return {part["path"].rpartition("#")[2]: part for part in report["inputs"]}

@@ -22,7 +22,7 @@ import org.joda.time.Instant;
  */
 final class SplittableOperation extends DoFnOperation {
   /** The model's pause grows no longer after so many. */
-  private static final int MOST_EMPTY_POLLS = 10;
+  private static final int MOST_EMPTY_POLLS = 4;
 
   private final Codec codec;
   private RestrictionArguments current;
@@ -73,9 +73,12 @@ final class SplittableOperation extends DoFnOperation {
       follow(context.attempt().advice());
     } else if (continuation.shouldResume()) {
       Duration delay = continuation.resumeDelay();
-      boolean foundNothing =
-          context.emitted == 0 && delay.getMillis() == 0 && (claims == 0 || readsUnboundedSource());
-      split(0, delay, foundNothing ? Math.min(emptyPolls + 1, MOST_EMPTY_POLLS) : 0);
+      // An UnboundedSource asks to resume only when its reader has nothing more for now.
+      boolean ranDry =
+          delay.getMillis() == 0
+              && (readsUnboundedSource() || (claims == 0 && context.emitted == 0));
+      claims = ranDry && context.emitted == 0 ? 0 : claims;
+      split(0, delay, !ranDry ? 0 : claims > 0 ? 1 : Math.min(emptyPolls + 1, MOST_EMPTY_POLLS));
     }
     tracker.checkDone();
     current.tracker = tracker = null;
@@ -155,9 +158,7 @@ final class SplittableOperation extends DoFnOperation {
                 + (rest instanceof OffsetRange ? rest : ElementText.readable(rest))
                 + " left");
     Facts.of(bounded, rest).write(message);
-    context
-        .attempt()
-        .tell(message.real(size).integer(emptyPolls > 0 ? 0 : claims).number(emptyPolls));
+    context.attempt().tell(message.real(size).integer(claims).number(emptyPolls));
   }
 
   private boolean isBounded() {
