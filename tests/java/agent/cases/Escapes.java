@@ -2,10 +2,15 @@ import static lowtide.harness.World.bundles;
 import static lowtide.harness.World.say;
 
 import com.sun.net.httpserver.HttpServer;
-import java.io.*;
-import java.net.*;
-import java.net.http.*;
-import java.nio.file.*;
+import java.io.FileWriter;
+import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 public class Escapes {
   public static void files() throws Exception {

@@ -1,9 +1,16 @@
 import static lowtide.harness.World.bundles;
 import static lowtide.harness.World.say;
 
-import java.util.*;
-import java.util.concurrent.*;
-import java.util.concurrent.locks.*;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import lowtide.harness.World;
 
 public class Locks {
@@ -113,6 +120,7 @@ public class Locks {
             try {
               Thread.sleep(1000);
             } catch (Throwable ignored) {
+              // It will not be stopped.
             }
           }
         };

@@ -68,7 +68,8 @@ public final class Connectors {
         "org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.cache.CacheBuilder",
         "weakValues(",
         (self, arguments) -> isCalledByKafkaIo() ? self : Patches.PROCEED);
-    Patches.add(CLIENTS + "consumer.MockConsumer", "poll(Ljava/time/", (self, arguments) -> slowMock());
+    Patches.add(
+        CLIENTS + "consumer.MockConsumer", "poll(Ljava/time/", (self, arguments) -> slowMock());
     PubsubClients.install();
     Refusals.install();
     Credentials.install();

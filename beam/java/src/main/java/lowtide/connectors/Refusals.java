@@ -180,7 +180,8 @@ public final class Refusals {
       if (ENDPOINT_FIELD.matcher(field).matches() && !text.isEmpty()) {
         into.add(text.startsWith("jdbc:") && !text.matches(".*(//|:@).*") ? "localhost" : text);
       }
-    } else if (field.matches("bigQueryServices|serviceFactory") && !type.matches(".*(ServicesImpl|BigtableServiceFactory)")) {
+    } else if (field.matches("bigQueryServices|serviceFactory")
+        && !type.matches(".*(ServicesImpl|BigtableServiceFactory)")) {
       into.add("localhost");
     } else if (depth > 0 && type.startsWith(IO)) {
       for (Class<?> at = value.getClass(); at.getName().startsWith(IO); at = at.getSuperclass()) {
