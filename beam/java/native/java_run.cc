@@ -44,7 +44,7 @@ bool JavaRun::run() try {
     out.number(kProtocolVersion).bytes(spec.input.path).bytes(spec.input.classpath);
     write_texts(out, spec.input.arguments);
     out.numbers(spec.plan.seed, spec.data_seed, spec.plan.start_us, spec.inspects_elements(),
-                spec.input.offline);
+                spec.input.offline, spec.mode == Mode::kBatch);
     write_texts(out, allowed_hosts_of(spec.input));
   });
   for (;;) {

@@ -39,6 +39,10 @@ def test_a_correct_program_passes_under_faults(swept, name):
     assert "real time" not in str(report["notes"])
 
 
+def test_runs_are_not_forked_after_a_lock_that_processes_would_share(swept):
+    assert "made shared memory, or a lock of multiprocessing" in swept["process_lock"]["stderr"]
+
+
 @pytest.mark.parametrize("name", REPEATED)
 def test_a_seed_repeats_whether_or_not_its_run_is_forked(swept, name):
     assert swept[name]["runs_digest"] == swept[f"unforked_{name}"]["runs_digest"]

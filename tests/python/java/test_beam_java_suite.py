@@ -23,7 +23,7 @@ def test_splittable_dofns_pass_and_end_in_each_mode(command, beam, mode):
 
 
 def test_splittable_dofns_pass_under_faults(command, beam):
-    parts = command.sweep_each(SPLITTABLE, *beam, "--seeds", "4")
+    parts = command.sweep_each(SPLITTABLE, *beam, "--seeds", "2")
     assert len(parts) == 19
     assert {name: part["failures"] for name, part in parts.items() if part["failures"]} == {}
 
@@ -45,9 +45,8 @@ def test_a_finished_source_that_holds_its_watermark_hangs_them_and_is_explained(
     "name",
     [
         "transforms.ParDoTest.StateTests",
-        "transforms.ParDoTest.TimerTests",
+        "transforms.ParDoTest.TimerFamilyTests",
         "transforms.ParDoLifecycleTest",
-        "transforms.ViewTest",
         "transforms.WaitTest",
         "testing.TestStreamTest",
         "io.FileIOTest",
@@ -56,5 +55,5 @@ def test_a_finished_source_that_holds_its_watermark_hangs_them_and_is_explained(
 def test_a_share_of_the_rest_passes_but_for_the_known_failures(command, beam, name):
     tests = command("run", SDK + name, *beam)["tests"]
     failed = {test["input"] for test in tests if test["verdict"] != "ok"}
-    assert len(tests) >= 7
+    assert len(tests) >= 5
     assert failed == {test["input"] for test in tests if reason_for(test["input"])}

@@ -57,6 +57,12 @@ def _open_descriptors() -> dict[str, str]:
     return {number: os.readlink(link) for number, link in links.items() if os.path.lexists(link)}
 
 
+def _shared_memory() -> set[bytes]:
+    """A fork does not copy these mappings. A lock of `multiprocessing` has one."""
+    with open("/proc/self/maps", "rb") as maps:
+        return {line for line in maps if line.split()[1] == b"rw-s"}
+
+
 class Effects:
     def __init__(self) -> None:
         # What the program did before its first pipeline that forked runs must not share.
@@ -66,6 +72,7 @@ class Effects:
         self.escapes: dict[str, None] = {}
         self._descriptors = _open_descriptors()
         self._thread_count = len(os.listdir("/proc/self/task"))
+        self._shared_memory = _shared_memory()
         audit.listen(_WATCHED, self._hear)
 
     def forbid_sharing(self, reason: str) -> None:
@@ -87,6 +94,8 @@ class Effects:
         for number, target in _open_descriptors().items():
             if number not in self._descriptors and target != os.devnull:
                 self.forbid_sharing(f"left {target} open")
+        if _shared_memory() - self._shared_memory:
+            self.forbid_sharing("made shared memory, or a lock of multiprocessing")
         if os.getcwd().startswith(os.readlink(folder.ROOT)):
             self.forbid_sharing("changed to its own folder")
         return self._unshareable

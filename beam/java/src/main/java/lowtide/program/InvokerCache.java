@@ -1,12 +1,15 @@
 package lowtide.program;
 
 import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import lowtide.determinism.UserCode;
 import lowtide.host.Patches;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.tree.ClassNode;
 
 /**
  * Keeps the classes that Beam generates to call the user's DoFns. Each run has new DoFn classes,
@@ -52,9 +55,19 @@ final class InvokerCache {
   private static Object keep(Map<?, ?> classFiles) {
     String key = GENERATING.get();
     GENERATING.remove();
-    if (key != null && classFiles.size() == 1) {
-      CLASS_FILES.put(key, (byte[]) classFiles.values().iterator().next());
+    if (key != null
+        && classFiles.size() == 1
+        && classFiles.values().iterator().next() instanceof byte[] bytes
+        && !hasStaticFields(bytes)) {
+      CLASS_FILES.put(key, bytes);
     }
     return Patches.PROCEED;
+  }
+
+  /** Byte Buddy fills those in after it has loaded the class, as it does for a splittable DoFn. */
+  private static boolean hasStaticFields(byte[] classFile) {
+    ClassNode node = new ClassNode();
+    new ClassReader(classFile).accept(node, ClassReader.SKIP_CODE);
+    return node.fields.stream().anyMatch(field -> Modifier.isStatic(field.access));
   }
 }

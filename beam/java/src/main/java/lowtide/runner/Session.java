@@ -111,7 +111,9 @@ public final class Session implements Surroundings {
       Program program = Translator.translate(pipeline);
       boolean streaming = options.as(StreamingOptions.class).isStreaming();
       In plan =
-          link.call(PipelineWriter.write(Out.of(FromJvm.START_JOB), program, streaming, runner));
+          link.call(
+              PipelineWriter.write(
+                  Out.of(FromJvm.START_JOB), program, streaming, request.asksForBatch(), runner));
       String refusal = plan.text();
       if (!refusal.isEmpty()) {
         throw new Unsupported("", refusal);

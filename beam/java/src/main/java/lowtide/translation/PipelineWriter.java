@@ -18,10 +18,14 @@ public final class PipelineWriter {
   private PipelineWriter() {}
 
   /** {@code runner} is the one that the program names. */
-  public static Out write(Out out, Program program, boolean streaming, String runner) {
+  public static Out write(
+      Out out, Program program, boolean streaming, boolean batch, String runner) {
+    boolean allBounded = batch && program.isUnboundedOnlyByAnnotation();
     out.list(
         program.collections().values(),
-        (to, it) -> WindowingWriter.write(to.text(it.id()).flag(it.bounded()), it.windowing()));
+        (to, it) ->
+            WindowingWriter.write(
+                to.text(it.id()).flag(it.bounded() || allBounded), it.windowing()));
     out.list(program.transforms(), PipelineWriter::transform).flag(streaming).text(runner);
     return out.list(program.applied(), PipelineWriter::applied);
   }

@@ -12,6 +12,7 @@ public record RunRequest(
     long startMicros,
     boolean inspects,
     boolean offline,
+    boolean asksForBatch,
     List<String> allowedHosts) {
   /** From the fields that follow the protocol's version. */
   public static RunRequest read(In in) {
@@ -22,6 +23,7 @@ public record RunRequest(
         in.number(),
         in.number(),
         in.integer(),
+        in.flag(),
         in.flag(),
         in.flag(),
         in.list(In::text));
