@@ -36,7 +36,7 @@ def test_a_finished_source_that_holds_its_watermark_hangs_them_and_is_explained(
     assert verdicts.pop(RUNS_NOTHING) == "ok"
     assert set(verdicts.values()) == {"hang"}
     blame = command("why", "hang.ltr")["blame"][0]
-    assert (blame["transform"], blame["cause"]) == ("Create.Values", "leaked-hold")
+    assert (blame["transform"], blame["cause"]) == ("input", "leaked-hold")
     assert blame["file"].endswith("SplittableDoFnTest.java")
     assert command("bisect", "hang.ltr")["race_needed"] is False
 
