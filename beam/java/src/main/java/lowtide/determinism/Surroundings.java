@@ -26,16 +26,18 @@ public interface Surroundings {
   }
 
   /** The actor's own thread is about to carry on after a sleep or a wait that has parked it. */
-  void awoke();
+  default void awoke() {}
 
   /** Which of the threads that are ready runs next. 0 is the one that has waited longest. */
-  int nextThread(int ready);
+  default int nextThread(int ready) {
+    return 0;
+  }
 
   /** Cheap to repeat: the judge is told once for an attempt, and again after each park. */
-  void observe(Activity activity);
+  default void observe(Activity activity) {}
 
   /** Says why the running step's output may rightly differ between runs: "it reads the clock". */
-  void mayDiffer(String reason);
+  default void mayDiffer(String reason) {}
 
   /** Says in which call the actor waits for ever, or has slept many times. It does not park. */
   void blocked(String reason, StackTraceElement[] stack);

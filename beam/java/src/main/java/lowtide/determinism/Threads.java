@@ -212,20 +212,6 @@ public final class Threads {
     }
 
     @Override
-    public void awoke() {}
-
-    @Override
-    public int nextThread(int ready) {
-      return 0;
-    }
-
-    @Override
-    public void observe(Activity activity) {}
-
-    @Override
-    public void mayDiffer(String reason) {}
-
-    @Override
     public void blocked(String reason, StackTraceElement[] stack) {}
 
     @Override

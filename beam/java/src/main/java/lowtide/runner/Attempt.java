@@ -22,9 +22,6 @@ public final class Attempt implements Surroundings {
   /** Of one callback. No judge sees them, so nothing else would end a loop of them. */
   private static final int MOST_SKIPPED_SLEEPS = 100_000;
 
-  /** Code that catches Abandoned so often will never stop. */
-  private static final int MOST_ABANDONMENTS = 1000;
-
   /** As event::Activity numbers it. */
   private static final int FIRST_ACTIVITY = 2;
 
@@ -35,7 +32,10 @@ public final class Attempt implements Surroundings {
   private int observed;
   private int skippedSleeps;
   private int abandonments;
+
+  /** Whether the model's bundle is there. It is not in a callback, nor after a crash. */
   private boolean open = true;
+
   private boolean abandoned;
   private Advice advice;
   private Runnable onWaking = () -> {};
@@ -44,11 +44,6 @@ public final class Attempt implements Surroundings {
     this.instance = instance;
     this.job = job;
     this.nowMicros = nowMicros;
-  }
-
-  /** Whether the model's bundle is there. It is not in a callback, nor after a crash. */
-  public boolean isOpen() {
-    return open;
   }
 
   /** The full name of the running step. */
@@ -110,7 +105,7 @@ public final class Attempt implements Surroundings {
   }
 
   private void checkOpen() {
-    if (abandoned && ++abandonments > MOST_ABANDONMENTS) {
+    if (abandoned && ++abandonments > Abandoned.MOST_CATCHES) {
       instance.pauseForEver();
     }
     if (abandoned) {

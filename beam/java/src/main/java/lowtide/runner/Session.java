@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Set;
 import lowtide.connectors.Connectors;
 import lowtide.determinism.Abandoned;
-import lowtide.determinism.Activity;
 import lowtide.determinism.Determinism;
 import lowtide.determinism.Surroundings;
 import lowtide.host.Main;
@@ -34,9 +33,6 @@ import org.apache.beam.sdk.options.StreamingOptions;
  * beam/model/session.h.
  */
 public final class Session implements Surroundings {
-  /** A program that catches Abandoned so often will never stop. */
-  private static final int MOST_ABANDONMENTS = 1000;
-
   private static volatile Session hosted;
 
   private final Link link;
@@ -224,7 +220,7 @@ public final class Session implements Surroundings {
   }
 
   private void checkNotOver() {
-    if (over && ++abandonments > MOST_ABANDONMENTS) {
+    if (over && ++abandonments > Abandoned.MOST_CATCHES) {
       link.send(Out.of(FromJvm.DONE).flag(false));
       link.receive();
     }
@@ -284,20 +280,6 @@ public final class Session implements Surroundings {
       return Main.messageOf(e);
     }
   }
-
-  @Override
-  public void awoke() {}
-
-  @Override
-  public int nextThread(int ready) {
-    return 0;
-  }
-
-  @Override
-  public void observe(Activity activity) {}
-
-  @Override
-  public void mayDiffer(String reason) {}
 
   @Override
   public void blocked(String reason, StackTraceElement[] stack) {
