@@ -8,5 +8,5 @@ find_library(ZSTD_LIBRARY zstd REQUIRED)
 lowtide_part(replay)
 target_link_libraries(lowtide_replay
   PUBLIC lowtide::events lowtide::sim
-         absl::btree absl::flat_hash_map absl::flat_hash_set absl::node_hash_map
+         absl::btree absl::flat_hash_map absl::flat_hash_set absl::node_hash_set
   PRIVATE Boost::headers cereal::cereal fmt::fmt ${XXHASH_LIBRARY} ${ZSTD_LIBRARY})

@@ -63,6 +63,16 @@ struct Sink {
   Bytes rows{};  ///< JSON Lines, with RunSpec::keeps_sink_rows.
 };
 
+/// Something that a run reached, such as a mark, a branch of the user's code or a combination of
+/// states. A guided sweep goes on from the runs that reach what few others have.
+struct Sight {
+  /// The low bits of the hash. Sights that differ only in these are of one kind, such as one mark.
+  static constexpr unsigned kCircumstanceBits = 24;
+
+  std::uint64_t hash = 0;
+  sim::Step step = 0;  ///< At which the run first reached it.
+};
+
 struct Outcome {
   Verdict verdict = Verdict::kInconclusive;
   Grade grade = Grade::kNone;
@@ -81,6 +91,9 @@ struct Outcome {
   std::vector<UserTransform> transforms{};  ///< Of all its jobs. Empty where there is no source.
   Bytes results{};                          ///< With RunSpec::keeps_results: see compare/results.h.
   std::vector<Sink> sinks{};
+  std::vector<sim::Detour> detours{};  ///< With the seed, they name the run.
+  std::vector<Sight> sights{};         ///< With RunSpec::keeps_sights, in the order reached.
+  bool unproved = false;               ///< See RunSpec::stops_at_suspicion.
 };
 
 }  // namespace lowtide::replay

@@ -74,6 +74,12 @@ struct RunSpec {
   std::uint64_t data_seed = 0;
   bool keeps_sink_rows = false;  ///< Whether to fill in Sink::rows.
   std::string defect{};          ///< An engine bug to plant, in place of any that the input names.
+  bool keeps_sights = false;     ///< Whether to fill in Outcome::sights.
+  /// Whether to end with kHang once the job looks stuck, long before that is proved. Such an
+  /// outcome is `unproved`, and is no verdict until a run without this flag has confirmed it.
+  bool stops_at_suspicion = false;
+  /// Once this step has run, the run serves as a checkpoint: see process/checkpoints.h.
+  std::optional<sim::Step> pause_step{};
 
   /// Whether the run looks at every element, to compare them and to see if they are mutated.
   bool inspects_elements() const { return strict || keeps_results || !baseline.empty(); }

@@ -85,6 +85,14 @@ struct Branch {
   std::uint64_t seed = 0;
 };
 
+/// After `step`, the run takes another course, drawn from `seed`: a burst of faults, other choices
+/// and a fair schedule. It changes nothing before that step. A guided sweep makes these.
+struct Detour {
+  Step step = 0;
+  std::uint64_t seed = 0;
+  friend bool operator==(const Detour&, const Detour&) = default;
+};
+
 /// Raise this with any change to the engine, the simulator or the judge that changes what a seed
 /// does.
 inline constexpr std::uint32_t kLatestRevision = 2;
@@ -106,6 +114,7 @@ struct Plan {
   Micros start_us = 0;  ///< What the clocks read at the start.
   /// The engine revision whose draws to make. A recording is made again with its own.
   std::uint32_t revision = kLatestRevision;
+  std::vector<Detour> detours{};  ///< In the order of their steps.
 };
 
 }  // namespace lowtide::sim

@@ -27,6 +27,7 @@ struct World::Parts {
       }
     }
     set_timers();
+    await_turn();
   }
 
   void set_timers() {
@@ -40,7 +41,6 @@ struct World::Parts {
 
   /// Returns whether it may have anything to do after a later step.
   bool between_steps(NodeId last) {
-    if (plan.branch && progress.step >= plan.branch->step) take_branch();
     if (injector.armed() && in_service(last)) {
       for (const Kind kind : kNodeKinds) {
         const auto strike = injector.chance(kind, last, static_cast<NodeId>(nodes.size()));
@@ -52,7 +52,7 @@ struct World::Parts {
     }
     if (injector.in_burst() && in_service(last)) strike_in_burst(last);
     if (const auto outage = injector.take_outage()) crash_all(outage->span_us);
-    return plan.branch || injector.armed() || !by_step.empty();
+    return injector.armed() || !by_step.empty();
   }
 
   /// Scripted, such a fault is a timer for this very time. So earlier timers go first here too.
@@ -74,6 +74,45 @@ struct World::Parts {
              .at = {Moment::Unit::kTime, progress.elapsed_us},
              .amount = span_us}});
     }
+  }
+
+  void await_turn() {
+    Step next = plan.branch ? plan.branch->step : Kernel::kNoStep;
+    if (detours_taken < plan.detours.size())
+      next = std::min(next, plan.detours[detours_taken].step);
+    kernel.after_step(next, [this] { turn(); });
+  }
+
+  void turn() {
+    if (plan.branch && progress.step >= plan.branch->step) return take_branch();
+    while (detours_taken < plan.detours.size() && plan.detours[detours_taken].step <= progress.step)
+      take_detour(plan.detours[detours_taken++].seed);
+    await_turn();
+  }
+
+  void take_detour(std::uint64_t seed) {
+    kernel.ready().branch(seed);
+    chooser.reseed(seed);
+    injector.begin_detour(seed);
+    kernel.resume_between_steps();
+  }
+
+  void redirect(const Plan& next) {
+    plan.branch = next.branch;
+    plan.detours = next.detours;
+    await_turn();
+    const auto is_gone = [&next](const Appointment* appointment) {
+      return appointment != nullptr && std::ranges::count(next.faults, appointment->fault) == 0;
+    };
+    std::erase_if(by_step, [&](const auto& entry) { return is_gone(entry.second); });
+    for (Timed& timed : by_time) {
+      if (!is_gone(timed.appointment)) continue;
+      kernel.timers().cancel(timed.timer);
+      timed.appointment = nullptr;
+    }
+    injector.keep_only(next.faults);
+    chooser.script(next.choices);
+    kernel.ready().script(next.deviations);
   }
 
   void take_branch() {
@@ -135,6 +174,7 @@ struct World::Parts {
   std::uint32_t next_spawned_id = 1U << 31U;  ///< Clear of the nodes' numbers.
   std::multimap<std::int64_t, const Appointment*> by_step;
   std::vector<Timed> by_time;
+  std::size_t detours_taken = 0;
 };
 
 World::World(Plan plan, Observer* observer)
@@ -199,6 +239,8 @@ void World::draw_burst(std::uint64_t key) {
   parts_->injector.begin_burst(key);
   parts_->kernel.resume_between_steps();
 }
+
+void World::redirect(const Plan& plan) { parts_->redirect(plan); }
 
 void World::pass_idle_time(Micros until_us) {
   parts_->progress.elapsed_us = std::max(parts_->progress.elapsed_us, until_us);

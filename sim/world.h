@@ -76,6 +76,10 @@ class World {
   /// Draws faults densely for the next few steps, if the plan draws any. Call it at a moment that
   /// matters. The seed and `key` decide the kinds and their rates.
   void draw_burst(std::uint64_t key);
+  /// Follows `plan` from now on, between two calls of `run`. It must be a plan that would have
+  /// given the steps so far: the first one with another branch, other detours, or fewer scripted
+  /// decisions, none of them yet due.
+  void redirect(const Plan& plan);
   /// Moves the clock on to this time since the start. Only after `run` has returned kIdle.
   void pass_idle_time(Micros until_us);
   /// From now on, a jump of idle time lasts at least this long, as if the whole cluster had been

@@ -1,3 +1,4 @@
+find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -8,8 +9,8 @@ find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 lowtide_part(tools EXCLUDE "^(allocator\\.cc|main\\.cc|bench/)")
 target_link_libraries(lowtide_tools
   PUBLIC lowtide::scenarios
-  PRIVATE Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${XXHASH_LIBRARY}
-          ${CMAKE_DL_LIBS})
+  PRIVATE absl::strings Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+          ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 
 # Parsing happens once, and optimising CLI11 takes longer than compiling the engine.
 set_source_files_properties(cli/parser.cc PROPERTIES

@@ -11,8 +11,8 @@
 #include <set>
 #include <thread>
 
-#include "lowtide/beam/host/program_channel.h"
 #include "lowtide/beam/host/socket_calls.h"
+#include "lowtide/replay/process/run_channel.h"
 
 namespace lowtide::beam {
 
@@ -54,8 +54,8 @@ class NetworkGuard {
   std::set<Refusal> refusals_;
   std::set<std::string> lookup_sockets_;
   std::function<void()> on_refusal_;
-  Descriptor stop_;
-  std::optional<Descriptor> listener_;
+  replay::Descriptor stop_;
+  std::optional<replay::Descriptor> listener_;
   std::thread thread_;
 };
 

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <filesystem>
 
-#include "lowtide/beam/host/program_channel.h"
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/process/run_channel.h"
 
 namespace lowtide::beam {
 namespace {
@@ -57,7 +57,7 @@ void keep_run_folder(const std::string& folder, int output_fd) {
   const std::string kept = make_temporary_folder();
   std::error_code gone;
   for (const char* part : kParts) fs::rename(folder + part, kept + part, gone);
-  write_fully(
+  replay::write_fully(
       output_fd,
       fmt::format("lowtide: {{run_dir}} is {0}/run; temporary files are in {0}/tmp\n", kept));
 }

@@ -51,6 +51,8 @@ class StageBundle {
   /// What the user's clocks read.
   Micros now_us() { return bundle_.now_us() + job_.clock_offset_us; }
   void tell(const Event& event) { bundle_.tell(event); }
+  void mark(std::string_view name) { bundle_.mark(name); }
+  bool input_has_ended() const { return bundle_.input_watermark() > kGlobalWindowEnd; }
   /// For ElementsSeen, which counts once the bundle has committed.
   void note(Event event) { bundle_.note(std::move(event)); }
 

@@ -114,7 +114,7 @@ class Coordinator {
   }
 
   void obey_commands() {
-    for (const Row& row : scan_table(node_.runtime, kCommandTable)) {
+    for (const Row& row : scan_table(node_, kCommandTable)) {
       if (row.key == kCancelCommand) {
         end_job({JobState::kCancelled});
       } else if (row.key == kDrainCommand && status_.state == JobState::kRunning) {
@@ -141,6 +141,9 @@ class Coordinator {
   }
 
   void take(NodeId worker, const Report& report) {
+    if (report.life < roster_.life(worker)) node_.mark("report-of-former-life");
+    if (report.coordinator != 0 && report.coordinator != status_.coordinator)
+      node_.mark("report-to-former-coordinator");
     if (!roster_.hear(worker, report, status_.coordinator, now_us_)) return;
     if (report.failure) {
       end_job({JobState::kFailed, report.failure->transform, report.failure->message});
@@ -317,7 +320,7 @@ class Coordinator {
 }  // namespace
 
 void run_coordinator(const Job& job, Node node) {
-  Coordinator(job, node, read_job_record(node.runtime)).run();
+  Coordinator(job, node, read_job_record(node)).run();
 }
 
 }  // namespace lowtide::cluster

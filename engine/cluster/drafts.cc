@@ -15,7 +15,7 @@ Bytes StateDraft::read(const Cell& cell) {
   const auto edit = edits_.find(key);
   if (edit != edits_.end() && edit->second.cleared) return edit->second.appended;
   const auto stored = partition_.state.find(key);
-  Bytes bytes = stored == partition_.state.end() ? Bytes() : stored->second.bytes;
+  Bytes bytes = stored == partition_.state.end() ? Bytes() : Bytes((*stored)->value());
   if (edit != edits_.end()) bytes += edit->second.appended;
   return bytes;
 }
@@ -75,7 +75,8 @@ void TimerDraft::clear(const Cell& cell) { add({encode(cell), nullptr}); }
 std::optional<Timer> TimerDraft::fire(TimeDomain domain, Timestamp horizon, Timestamp now) {
   auto& [committed, drafted] = queue(domain);
   const auto end = partition_.queue(domain).cend();
-  while (committed != end && last_edit_.contains(committed->second->first)) ++committed;
+  while (committed != end && last_edit_.contains(ByKey::key_of(committed->second->key())))
+    ++committed;
   const auto superseded = [this](std::size_t edit) {
     return last_edit_[edits_[edit].cell] != edit;
   };
@@ -86,7 +87,7 @@ std::optional<Timer> TimerDraft::fire(TimeDomain domain, Timestamp horizon, Time
   if (std::min(committed_due, drafted_due) > horizon) return std::nullopt;
 
   std::optional<Timer> timer = committed_due <= drafted_due
-                                   ? committed->second->second.timer
+                                   ? decode_timer(committed->second->key_and_value())
                                    : *edits_[drafted.begin()->second].timer;
   if (timer->never_early && due_time(*timer) > now) return std::nullopt;
   add({encode(timer->cell), nullptr, event::TimerEnd::kFired});
@@ -96,7 +97,7 @@ std::optional<Timer> TimerDraft::fire(TimeDomain domain, Timestamp horizon, Time
 void TimerDraft::apply(Shard& shard) {
   for (Edit& edit : edits_) {
     if (edit.timer) {
-      shard.set_timer(partition_, std::move(edit.cell), std::move(*edit.timer));
+      shard.set_timer(partition_, edit.cell, std::move(*edit.timer));
     } else {
       shard.end_timer(partition_, edit.cell, edit.end);
     }

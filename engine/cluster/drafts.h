@@ -1,6 +1,9 @@
 // A bundle's changes to state and timers, laid over its partition until it commits.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+
 #include "lowtide/engine/cluster/shard.h"
 
 namespace lowtide::cluster {

@@ -61,7 +61,9 @@ std::optional<event::BundleFailed> Executor::attempt(RunningBundle& bundle) {
                   .first;
     }
     found->second->process(bundle);
-    return std::nullopt;
+    if (!bundle.failure()) return std::nullopt;
+    return event::BundleFailed{place, event::Failure::kTransient, stage.info.label,
+                               *bundle.failure()};
   } catch (const BundleAborted&) {
     return event::BundleFailed{place, event::Failure::kAborted};
   } catch (const TransientError& error) {
@@ -111,7 +113,7 @@ void Executor::follow_up(Shard& shard, Partition& partition, const RunningBundle
 
 void Executor::discard_timers(Shard& shard, Partition& partition) {
   while (!partition.processing_timers.empty()) {
-    const Bytes cell = partition.processing_timers.begin()->second->first;
+    const Bytes cell(partition.processing_timers.begin()->second->key());
     shard.end_timer(partition, cell, event::TimerEnd::kDiscarded);
   }
   partition.retry.reset();

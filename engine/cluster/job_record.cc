@@ -10,9 +10,7 @@ constexpr char kWatermarksRow = 'w';
 
 }  // namespace
 
-JobRecord read_job_record(Runtime& runtime) {
-  return decode_job_record(scan_table(runtime, kJobTable));
-}
+JobRecord read_job_record(Node node) { return decode_job_record(scan_table(node, kJobTable)); }
 
 JobRecord decode_job_record(const std::vector<Row>& rows) {
   JobRecord record;

@@ -20,7 +20,7 @@ struct JobRecord {
   std::vector<StageWatermarks> watermarks;
 };
 
-JobRecord read_job_record(Runtime& runtime);
+JobRecord read_job_record(Node node);
 JobRecord decode_job_record(const std::vector<Row>& rows);
 
 void save(Journal& journal, const JobStatus& status);

@@ -4,8 +4,6 @@
 #pragma once
 
 #include <absl/container/btree_map.h>
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/node_hash_map.h>
 
 #include <boost/container/flat_map.hpp>
 #include <list>
@@ -14,6 +12,7 @@
 
 #include "lowtide/engine/cluster/protocol.h"
 #include "lowtide/engine/seam/check.h"
+#include "lowtide/engine/seam/packed.h"
 
 namespace lowtide::cluster {
 
@@ -31,7 +30,7 @@ class HoldSet {
   Timestamp earliest() const { return counts_.empty() ? kPlusInfinity : counts_.begin()->first; }
 
  private:
-  std::map<Timestamp, std::uint32_t> counts_;
+  absl::btree_map<Timestamp, std::uint32_t> counts_;
 };
 
 struct Elements {
@@ -39,15 +38,10 @@ struct Elements {
   Batch batch;
 };
 
-struct PendingTimer {
-  PendingTimer(WorkId its_id, Timer&& its_timer) : id(its_id), timer(std::move(its_timer)) {}
+/// An encoded timer under its id. Its key is its cell.
+using PendingTimer = Packed<WorkId>;
 
-  WorkId id;
-  Timer timer;
-};
-
-struct StateValue {
-  Bytes bytes;
+struct StateHead {
   std::uint32_t chunks = 0;  ///< Each append is a row of its own, so that it costs only its size.
 };
 
@@ -67,9 +61,7 @@ struct Task {
 };
 
 struct Partition {
-  /// By encoded cell. Never iterated, as its order differs from one process to the next.
-  using Timers = absl::node_hash_map<Bytes, PendingTimer>;
-  using TimerQueue = absl::btree_map<std::pair<Timestamp, WorkId>, const Timers::value_type*>;
+  using TimerQueue = absl::btree_map<std::pair<Timestamp, WorkId>, const PendingTimer::Row*>;
 
   explicit Partition(Place where) : place(where), reported{where} {}
 
@@ -88,13 +80,13 @@ struct Partition {
   std::uint64_t ready_records = 0;
   std::uint64_t unadmitted_batches = 0;  ///< Those that Shard::admissions still has.
 
-  Timers timers;
+  PackedTable<WorkId> timers;  ///< By encoded cell. Never iterate it.
   TimerQueue event_timers;
   TimerQueue processing_timers;
   std::map<WorkId, Split> splits;
   std::set<std::pair<Micros, WorkId>> split_queue;
   std::set<WorkId> untruncated_splits;
-  absl::flat_hash_map<Bytes, StateValue> state;  ///< As `timers`.
+  PackedTable<StateHead> state;  ///< As `timers`.
   std::map<std::pair<std::uint32_t, Window>, std::vector<Batch>> side_inputs;
 
   std::uint64_t unacked_batches = 0;

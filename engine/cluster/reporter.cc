@@ -4,11 +4,13 @@ namespace lowtide::cluster {
 
 bool Reporter::accept(const Update& update) {
   if (std::pair{update.coordinator, update.version} <= std::pair{coordinator_, seen_version_}) {
+    holdings_.node.mark("stale-update");
     return false;
   }
   const bool new_coordinator = update.coordinator != coordinator_;
   const bool acks = update.acked_life == life_ && update.acked_sequence == sequence_;
   if (new_coordinator) {
+    if (coordinator_ != 0) holdings_.node.mark("new-coordinator");
     // It knows nothing of what its predecessor was told.
     for (auto& [id, shard] : holdings_.shards) shard->needs_complete_report = true;
     failure_sent_ = false;
@@ -34,6 +36,7 @@ void Reporter::flush() {
   const Micros now_us = holdings_.view.now_us;
   if (outstanding_) {
     if (now_us < resend_.due_us()) return;
+    holdings_.node.mark("report-resent");
     resend_.repeat(now_us);
   } else {
     std::vector<ShardReport> shards = collect();

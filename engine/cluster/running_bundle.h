@@ -33,6 +33,9 @@ class RunningBundle final : public Bundle {
   void publish(Record record) override;
   void note(Event event) override { notes_.push_back(std::move(event)); }
   void tell(const Event& event) override { node_.emit(event); }
+  void fail_transiently(const std::string& message) override { failure_ = message; }
+  const std::optional<std::string>& failure() const { return failure_; }
+  void mark(std::string_view name) override { node_.mark(name); }
 
   Bytes read_state(const Cell& cell) override { return state_.read(cell); }
   void append_state(const Cell& cell, std::string_view bytes) override {
@@ -69,6 +72,7 @@ class RunningBundle final : public Bundle {
   Partition& partition_;
   Task task_;
   const Sleeper& sleeper_;
+  std::optional<std::string> failure_;
   std::shared_ptr<const Assignment> assignment_;
 
   Timestamp input_watermark_;

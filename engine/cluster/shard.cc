@@ -46,7 +46,7 @@ Shard::Shard(const Graph& graph, ShardId id, ShardId shards, Journal journal)
 
 std::shared_ptr<Shard> Shard::load(Node node, const Graph& graph, ShardId id, ShardId shards,
                                    Epoch epoch) {
-  std::vector<Row> rows = scan_table(node.runtime, shard_table(id));
+  std::vector<Row> rows = scan_table(node, shard_table(id));
   const auto head = std::ranges::find(rows, row_key(RowKind::kHead), &Row::key);
   Journal journal(node, shard_table(id), head == rows.end() ? nullptr : head->value);
   if (journal.epoch() != epoch) return nullptr;
@@ -102,15 +102,15 @@ void Shard::restore(const Row& row) {
     }
     case RowKind::kTimer: {
       Partition& partition = at(key.number32());
-      Timer timer = decode_timer(*row.value);
-      index_timer(partition, encode(timer.cell), key.number(), std::move(timer));
+      index_timer(partition, encode(decode_timer(*row.value).cell).size(), key.number(),
+                  *row.value);
       break;
     }
     case RowKind::kState: {
       Partition& partition = at(key.number32());
-      StateValue& value = partition.state[Bytes(key.bytes())];
-      value.bytes += *row.value;
-      ++value.chunks;
+      const auto& value = *partition.state.insert(Packed<StateHead>({}, key.bytes(), {})).first;
+      value.rewrite(value->value().size(), *row.value);
+      ++value->head.chunks;
       break;
     }
   }
@@ -212,33 +212,37 @@ bool Shard::first_arrival(const Delivery& delivery) {
   return true;
 }
 
-void Shard::set_timer(Partition& partition, Bytes&& cell, Timer&& timer) {
+void Shard::set_timer(Partition& partition, const Bytes& cell, Timer&& timer) {
   end_timer(partition, cell, event::TimerEnd::kReplaced);
   const WorkId id = next_id();
-  journal_.put(work_key(RowKind::kTimer, partition.place.stage, id), make_blob(encode(timer)));
-  note(event::TimerSet{
-      id, partition.place, timer.readable_key.empty() ? timer.cell.key : timer.readable_key,
-      timer.cell.window, timer.cell.name, timer.domain, due_time(timer), as_hold(timer.hold)});
-  index_timer(partition, std::move(cell), id, std::move(timer));
+  Blob encoded = make_blob(encode(timer));
+  index_timer(partition, cell.size(), id, *encoded);
+  journal_.put(work_key(RowKind::kTimer, partition.place.stage, id), std::move(encoded));
+  note(event::TimerSet{id, partition.place,
+                       std::move(timer.readable_key.empty() ? timer.cell.key : timer.readable_key),
+                       std::move(timer.cell.window), std::move(timer.cell.name), timer.domain,
+                       due_time(timer), as_hold(timer.hold)});
 }
 
-void Shard::index_timer(Partition& partition, Bytes&& cell, WorkId id, Timer&& timer) {
-  const auto [found, fresh] = partition.timers.try_emplace(std::move(cell), id, std::move(timer));
+void Shard::index_timer(Partition& partition, std::size_t cell_size, WorkId id,
+                        std::string_view encoded) {
+  const auto [entry, fresh] = partition.timers.insert(
+      PendingTimer(id, encoded.substr(0, cell_size), encoded.substr(cell_size)));
   LOWTIDE_CHECK(fresh);
-  auto& entry = *found;
-  const Timer& kept = entry.second.timer;
-  partition.output_holds.add(as_hold(kept.hold));
-  partition.queue(kept.domain).emplace(std::pair{due_time(kept), id}, &entry);
+  const TimerTerms terms = decode_timer_terms((*entry)->value());
+  partition.output_holds.add(terms.hold);
+  partition.queue(terms.domain).emplace(std::pair{terms.due, id}, entry->get());
 }
 
-void Shard::end_timer(Partition& partition, const Bytes& cell, event::TimerEnd end) {
+void Shard::end_timer(Partition& partition, std::string_view cell, event::TimerEnd end) {
   const auto found = partition.timers.find(cell);
   if (found == partition.timers.end()) return;
-  const auto& [id, timer] = found->second;
+  const WorkId id = (*found)->head;
+  const TimerTerms terms = decode_timer_terms((*found)->value());
   journal_.erase(work_key(RowKind::kTimer, partition.place.stage, id));
   note(event::TimerEnded{id, end});
-  partition.output_holds.remove(as_hold(timer.hold));
-  partition.queue(timer.domain).erase({due_time(timer), id});
+  partition.output_holds.remove(terms.hold);
+  partition.queue(terms.domain).erase({terms.due, id});
   partition.timers.erase(found);
   LOWTIDE_CHECK(partition.timers.size() ==
                 partition.event_timers.size() + partition.processing_timers.size());
@@ -276,20 +280,24 @@ void Shard::close_split(Partition& partition, WorkId id, event::SplitEnd end) {
 
 void Shard::write_state(Partition& partition, const Bytes& cell, bool clear, Bytes&& appended) {
   const StageId stage = partition.place.stage;
-  const auto entry =
-      appended.empty() ? partition.state.find(cell) : partition.state.try_emplace(cell).first;
+  const auto entry = appended.empty()
+                         ? partition.state.find(cell)
+                         : partition.state.lazy_emplace(cell, [&](const auto& construct) {
+                             construct(StateHead{}, cell, appended);
+                           });
   if (entry == partition.state.end()) return;
-  StateValue& value = entry->second;
-  const bool was_empty = value.chunks == 0;
+  const Packed<StateHead>& value = *entry;
+  const bool was_empty = value->head.chunks == 0;
   if (clear) {
-    while (value.chunks > 0) journal_.erase(chunk_key(stage, cell, --value.chunks));
-    value.bytes.clear();
+    for (std::uint32_t chunk = value->head.chunks; chunk > 0; --chunk)
+      journal_.erase(chunk_key(stage, cell, chunk - 1));
+    value->head.chunks = 0;
   }
+  const bool empty = appended.empty() && value->head.chunks == 0;
   if (!appended.empty()) {
-    value.bytes += appended;
-    journal_.put(chunk_key(stage, cell, value.chunks++), make_blob(std::move(appended)));
+    if (!was_empty) value.rewrite(clear ? 0 : value->value().size(), appended);
+    journal_.put(chunk_key(stage, cell, value->head.chunks++), make_blob(std::move(appended)));
   }
-  const bool empty = value.chunks == 0;
   if (empty) partition.state.erase(entry);
   if (empty != was_empty && graph_.stage(stage).info.kind == StageKind::kStateful) {
     Decoder in(cell);
@@ -301,7 +309,7 @@ void Shard::write_state(Partition& partition, const Bytes& cell, bool clear, Byt
 void Shard::expire_state(Partition& partition, const Bytes& cell) {
   const auto entry = partition.state.find(cell);
   if (entry == partition.state.end()) return;
-  for (std::uint32_t chunk = 0; chunk < entry->second.chunks; ++chunk) {
+  for (std::uint32_t chunk = 0; chunk < (*entry)->head.chunks; ++chunk) {
     journal_.erase(chunk_key(partition.place.stage, cell, chunk));
   }
   partition.state.erase(entry);

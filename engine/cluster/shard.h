@@ -64,8 +64,8 @@ class Shard {
   /// Remembers the delivery. False if it has been here before.
   bool first_arrival(const Delivery& delivery);
 
-  void set_timer(Partition& partition, Bytes&& cell, Timer&& timer);
-  void end_timer(Partition& partition, const Bytes& cell, event::TimerEnd end);
+  void set_timer(Partition& partition, const Bytes& cell, Timer&& timer);
+  void end_timer(Partition& partition, std::string_view cell, event::TimerEnd end);
 
   void open_split(Partition& partition, Split&& split, WorkId message);
   void close_split(Partition& partition, WorkId id, event::SplitEnd end);
@@ -89,7 +89,8 @@ class Shard {
   WorkId next_id() { return work_id(work_count_++, id_, shards_); }
   void restore(const Row& row);
   Outbox::iterator index_message(WorkId id, Batch&& batch);
-  static void index_timer(Partition& partition, Bytes&& cell, WorkId id, Timer&& timer);
+  static void index_timer(Partition& partition, std::size_t cell_size, WorkId id,
+                          std::string_view encoded);
   static void index_split(Partition& partition, WorkId id, Split&& split);
 
   const Graph& graph_;

@@ -28,7 +28,9 @@ void Shuffle::follow(const Assignment& former) {
   for (auto& [id, shard] : holdings_.shards) {
     for (auto message = shard->outbox().begin(); message != shard->outbox().end(); ++message) {
       const ShardId to = message->first.first;
-      if (owners[to].epoch != former.owners[to].epoch) send(*shard, message);
+      if (owners[to].epoch == former.owners[to].epoch) continue;
+      holdings_.node.mark("delivery-redirected");
+      send(*shard, message);
     }
   }
 }
@@ -54,9 +56,9 @@ void Shuffle::resend_overdue() {
 
 void Shuffle::take(const Receipt& receipt) {
   Shard* shard = holdings_.shard(receipt.sender);
-  if (shard == nullptr) return;
+  if (shard == nullptr) return holdings_.node.mark("receipt-to-former-owner");
   const auto message = shard->outbox().find({receipt.receiver, receipt.id});
-  if (message == shard->outbox().end()) return;
+  if (message == shard->outbox().end()) return holdings_.node.mark("duplicate-receipt");
   holdings_.touch(shard->at(message->second.batch.from.stage));
   shard->close_message(message);
   holdings_.node.emit(event::MessageAcked{receipt.id});

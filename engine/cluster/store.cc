@@ -5,10 +5,11 @@ namespace {
 
 /// Calls `attempt` until its result converts to true, pausing longer each time.
 template <typename Attempt>
-auto persist(Runtime& runtime, const Attempt& attempt) {
+auto persist(Node node, std::string_view retry_mark, const Attempt& attempt) {
   for (Micros pause_us = kMillisecond;; pause_us = std::min(2 * pause_us, kMinute)) {
     if (auto result = attempt()) return result;
-    runtime.sleep(pause_us);
+    node.mark(retry_mark);
+    node.runtime.sleep(pause_us);
   }
 }
 
@@ -28,18 +29,19 @@ Blob number_blob(std::uint64_t value) {
 
 std::uint64_t blob_number(const Blob& blob) { return blob ? Decoder(*blob).number() : 0; }
 
-std::vector<Row> scan_table(Runtime& runtime, TableId table) {
-  return *persist(runtime, [&] { return runtime.scan(table); });
+std::vector<Row> scan_table(Node node, TableId table) {
+  return *persist(node, "scan-retried", [&] { return node.runtime.scan(table); });
 }
 
-Blob read_row(Runtime& runtime, TableId table, const Bytes& key) {
-  return persist(runtime, [&] { return runtime.read(table, key); })->value;
+Blob read_row(Node node, TableId table, const Bytes& key) {
+  return persist(node, "read-retried", [&] { return node.runtime.read(table, key); })->value;
 }
 
-void write_row(Runtime& runtime, Row row) {
+void write_row(Node node, Row row) {
   Transaction transaction;
   transaction.writes.push_back(std::move(row));
-  persist(runtime, [&] { return runtime.commit(transaction) == CommitStatus::kApplied; });
+  persist(node, "write-retried",
+          [&] { return node.runtime.commit(transaction) == CommitStatus::kApplied; });
 }
 
 Journal::Journal(Node node, TableId table, Blob head)
@@ -67,7 +69,7 @@ bool Journal::commit() {
 
   bool in_doubt = false;
   CommitStatus status = CommitStatus::kFailed;
-  persist(node_.runtime, [&] {
+  persist(node_, "commit-retried", [&] {
     status = node_.runtime.commit(transaction);
     in_doubt = in_doubt || status == CommitStatus::kUnknown;
     return status == CommitStatus::kApplied || status == CommitStatus::kRefused;
@@ -77,7 +79,8 @@ bool Journal::commit() {
   events_.clear();
   if (status == CommitStatus::kApplied) return true;
 
-  const Blob found = in_doubt ? read_row(node_.runtime, table_, row_key(RowKind::kHead)) : nullptr;
+  if (in_doubt) node_.mark("commit-in-doubt");
+  const Blob found = in_doubt ? read_row(node_, table_, row_key(RowKind::kHead)) : nullptr;
   const bool ours = found && *found == *head_;
   node_.reach(ours ? RarePath::kUnknownCommitHadApplied : RarePath::kCommitFenced);
   return ours;

@@ -20,6 +20,7 @@ struct Node {
   EventSink& events;
 
   void emit(const Event& event) const { events.emit(runtime.self(), event); }
+  void mark(std::string_view name) const { events.mark(runtime.self(), name); }
   void reach(RarePath path) const { emit(event::RarePathReached{path}); }
 };
 
@@ -27,9 +28,9 @@ Blob number_blob(std::uint64_t value);
 std::uint64_t blob_number(const Blob& blob);
 
 /// Each of these tries until it succeeds. `write` is for rows that are safe to write twice.
-std::vector<Row> scan_table(Runtime& runtime, TableId table);
-Blob read_row(Runtime& runtime, TableId table, const Bytes& key);
-void write_row(Runtime& runtime, Row row);
+std::vector<Row> scan_table(Node node, TableId table);
+Blob read_row(Node node, TableId table, const Bytes& key);
+void write_row(Node node, Row row);
 
 /// The commits of one writer to one table, each guarded by a head row that counts them.
 ///

@@ -23,7 +23,8 @@ bool View::timer_due(Partition& partition, TimeDomain domain) const {
   if (queue.empty()) return false;
   const auto& [place_in_queue, entry] = *queue.begin();
   if (place_in_queue.first > timer_horizon(partition.place.stage, domain)) return false;
-  return !entry->second.timer.never_early || place_in_queue.first <= processing_us() / kMillisecond;
+  return place_in_queue.first <= processing_us() / kMillisecond ||
+         !decode_timer_terms(entry->value()).never_early;
 }
 
 bool View::discards_timers(const Partition& partition) const {

@@ -7,6 +7,11 @@ namespace {
 
 constexpr std::size_t kUsualRowBytes = 48;
 
+Timestamp due_time(TimeDomain domain, Timestamp time, bool inclusive) {
+  time = std::clamp(time, kMinusInfinity, kPlusInfinity);
+  return domain == TimeDomain::kEvent && !inclusive ? std::min(time + 1, kPlusInfinity) : time;
+}
+
 }  // namespace
 
 void Batch::decode_into(std::vector<Record>& out) const {
@@ -64,6 +69,17 @@ Timer decode_timer(std::string_view bytes) {
           !in.done()};
 }
 
+TimerTerms decode_timer_terms(std::string_view bytes) {
+  Decoder in(bytes);
+  const auto domain = static_cast<TimeDomain>(in.number());
+  const Timestamp time = in.integer();
+  const Timestamp due = due_time(domain, time, in.number() != 0);
+  const Timestamp hold = as_hold(in.integer());
+  in.bytes();
+  in.bytes();
+  return {domain, due, hold, !in.done()};
+}
+
 Bytes encode(const Cell& cell) {
   Bytes bytes;
   Encoder(bytes).cell(cell.key, cell.window, cell.name);
@@ -71,9 +87,7 @@ Bytes encode(const Cell& cell) {
 }
 
 Timestamp due_time(const Timer& timer) {
-  const Timestamp time = std::clamp(timer.time, kMinusInfinity, kPlusInfinity);
-  const bool once_passed = timer.domain == TimeDomain::kEvent && !timer.inclusive;
-  return once_passed ? std::min(time + 1, kPlusInfinity) : time;
+  return due_time(timer.domain, timer.time, timer.inclusive);
 }
 
 Bytes batch_key(RowKind kind, WorkId id, const Batch& batch) {

@@ -36,6 +36,16 @@ Split decode_split(std::string_view bytes);
 Bytes encode(const Timer& timer);
 Timer decode_timer(std::string_view bytes);
 
+/// What the engine must know of a pending timer.
+struct TimerTerms {
+  TimeDomain domain = TimeDomain::kEvent;
+  Timestamp due = 0;
+  Timestamp hold = 0;
+  bool never_early = false;
+};
+/// From what follows the encoded cell, with which an encoded timer begins.
+TimerTerms decode_timer_terms(std::string_view bytes);
+
 /// Equal exactly when the cells are, and never a prefix of another's.
 Bytes encode(const Cell& cell);
 

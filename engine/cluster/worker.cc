@@ -9,10 +9,10 @@ namespace lowtide::cluster {
 namespace {
 
 /// Counts this start of the worker in storage, so that its reports cannot pass for older ones.
-Life begin_life(Runtime& runtime) {
-  const Bytes key = std::to_string(runtime.self());
-  const auto life = static_cast<Life>(blob_number(read_row(runtime, kLivesTable, key)) + 1);
-  write_row(runtime, {kLivesTable, key, number_blob(life)});
+Life begin_life(Node node) {
+  const Bytes key = std::to_string(node.runtime.self());
+  const auto life = static_cast<Life>(blob_number(read_row(node, kLivesTable, key)) + 1);
+  write_row(node, {kLivesTable, key, number_blob(life)});
   return life;
 }
 
@@ -133,7 +133,9 @@ class Worker {
     const auto former = std::exchange(view_.assignment, assignment);
     for (auto entry = holdings_.shards.begin(); entry != holdings_.shards.end();) {
       Shard& shard = *(entry++)->second;
-      if (assignment->owners[shard.id()].epoch != shard.epoch()) holdings_.drop(shard);
+      if (assignment->owners[shard.id()].epoch == shard.epoch()) continue;
+      holdings_.node.mark("shard-taken-away");
+      holdings_.drop(shard);
     }
     if (former) shuffle_.follow(*former);
     for (ShardId id = 0; id < assignment->owners.size(); ++id) {
@@ -146,12 +148,14 @@ class Worker {
   void load(ShardId id, Epoch epoch) {
     const Job& job = holdings_.job;
     const Node node = holdings_.node;
+    if (epoch > 1) node.mark("shard-recovery-begins");
     const auto shard = Shard::load(node, job.graph(), id, job.options().shard_count(), epoch);
     view_.now_us = runtime_.now_us();
-    if (!shard) return;
+    if (!shard) return node.mark("shard-moved-on-before-load");
     LOWTIDE_CHECK(!holdings_.shards.contains(id));
     node.emit(event::ShardLoaded{id, epoch});
     if (epoch > 1 && !shard->partitions().empty()) node.reach(RarePath::kShardRecoveredWithWork);
+    if (!shard->outbox().empty()) node.mark("shard-recovered-with-messages");
     if (view_.draining) node.reach(RarePath::kShardLoadedInDrain);
     holdings_.shards[id] = shard;
     shard->first_report = reporter_.request();
@@ -177,7 +181,7 @@ class Worker {
 }  // namespace
 
 void run_worker(const Job& job, Node node) {
-  Worker(job, node, begin_life(node.runtime)).work();
+  Worker(job, node, begin_life(node)).work();
   node.runtime.send(kCoordinator, packet(Stopped{}));
   while (const std::optional<Envelope> mail = node.runtime.linger()) {
     if (body_if<Stop>(mail->message) != nullptr) node.runtime.send(kCoordinator, packet(Stopped{}));

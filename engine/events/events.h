@@ -279,6 +279,10 @@ enum class Activity : std::uint8_t {
   kEmitted,      ///< It has emitted since its last sleep, for the same element.
   kReadClock,    ///< It read the clock, and may have acted on the reading.
   kReadOutside,  ///< It used a file, a socket, a process or chance.
+  /// Its timers have fired, after the end of its input, and have left its state and all the memory
+  /// that they can reach as they were when the host last looked.
+  kKeptMemory,
+  kChangedMemory,  ///< They have not, or the host cannot tell.
 };
 
 struct CodeObserved {
@@ -350,6 +354,9 @@ class EventSink {
   virtual ~EventSink() = default;
   /// Must not block.
   virtual void emit(NodeId node, const Event& event) = 0;
+  /// The node has come to a place in its code that few runs reach. A guided sweep goes on from such
+  /// runs. A mark is not recorded, and is in no digest.
+  virtual void mark(NodeId /*node*/, std::string_view /*name*/) {}
 };
 
 }  // namespace lowtide

@@ -88,6 +88,10 @@ class Bundle {
   virtual void note(Event event) = 0;
   /// Emits an event now, whatever becomes of the bundle.
   virtual void tell(const Event& /*event*/) {}
+  /// As if the processor threw a TransientError once it returns, which is far quicker than a throw.
+  virtual void fail_transiently(const std::string& message) { throw TransientError(message); }
+  /// EventSink::mark, for a branch of the processor's own.
+  virtual void mark(std::string_view /*name*/) {}
 
   // Keyed stages only, and only for the keys of this bundle's records and timers.
 

@@ -46,7 +46,7 @@ std::optional<Micros> wake_time_us(const Work& work, const RunState& state) {
   const auto* timer = work.as<OpenTimer>();
   if (const auto* split = work.as<OpenSplit>()) {
     wake_us = after(work.since.elapsed_us, std::max<Micros>(split->delay_us, 0));
-  } else if (timer != nullptr && timer->domain == TimeDomain::kProcessing) {
+  } else if (timer != nullptr && timer->domain() == TimeDomain::kProcessing) {
     const Millis due_ms = std::clamp(timer->due, kMinusInfinity, kPlusInfinity);
     const Millis after_start_ms = due_ms - state.start_us() / kMillisecond;
     wake_us = std::clamp<Millis>(after_start_ms, 0, kEndOfPatienceUs / kMillisecond) * kMillisecond;

@@ -28,7 +28,7 @@ std::optional<StageId> last_unfinished(const RunState& state, const StageSet& am
 /// A timer that is not yet due only passes on the wait for its stage's input.
 bool waits_for_input(const Work& work, const RunState& state) {
   const auto* timer = work.as<OpenTimer>();
-  return timer != nullptr && timer->domain == TimeDomain::kEvent &&
+  return timer != nullptr && timer->domain() == TimeDomain::kEvent &&
          std::min(timer->due, kPlusInfinity) > state.stage(work.place.stage).input.value;
 }
 

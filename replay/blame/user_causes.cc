@@ -60,11 +60,11 @@ void find_retry_loops(Inquiry& in) {
 }
 
 void examine_timer(Inquiry& in, const Work& work, const OpenTimer& timer) {
-  if (timer.unbounded_rounds >= Inquiry::kLoopRounds && !in.stuck(work)) {
+  if (timer.unbounded_rounds() >= Inquiry::kLoopRounds && !in.stuck(work)) {
     const bool ended = in.state.stage(work.place.stage).input.value > kGlobalWindowEnd;
     in.add(work, cause::kEndlessTimerLoop,
            fmt::format("{}, has set itself again {} times since step {}, {}",
-                       describe(work, in.state), timer.unbounded_rounds, timer.began.step,
+                       describe(work, in.state), timer.unbounded_rounds(), held_since(work).step,
                        ended ? "after its input ended" : "never for a later time"));
   } else if (in.settled && wake_time_us(work, in.state) == kForever) {
     in.add(work, cause::kBufferWithoutHold, describe(work, in.state) + ", will never be due",
@@ -80,7 +80,8 @@ bool windows_wait_for(const Inquiry& in, StageId source) {
     const event::PlaceWaiting& waiting = in.state.place(work->place).waiting;
     if (waiting.wait == event::Wait::kSideInput) return !waiting.side_window.is_global();
     const auto* timer = work->as<OpenTimer>();
-    return timer != nullptr && timer->domain == TimeDomain::kEvent && timer->due < kGlobalWindowEnd;
+    return timer != nullptr && timer->domain() == TimeDomain::kEvent &&
+           timer->due < kGlobalWindowEnd;
   });
 }
 

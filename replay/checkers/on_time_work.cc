@@ -2,44 +2,51 @@
 
 namespace lowtide::replay {
 
-void OnTimeWork::open(Floor own, Timestamp inherited) {
-  own.time = std::max(own.time, inherited);
-  const auto [entry, added] = by_work_.try_emplace(own.work);
-  if (added) entry->second = floors_.insert(own).first;
+OnTimeWork::Floors& OnTimeWork::floors_of(StageId stage, event::Edge edge) {
+  if (stage >= floors_.size()) floors_.resize(std::size_t{stage} + 1);
+  return floors_[stage][static_cast<std::size_t>(edge)];
 }
 
-void OnTimeWork::open_from(const Floor& own, WorkId message) {
-  open(own, message == kNoWork ? commit_floor_ : close(message));
+void OnTimeWork::open(const Floor& own, Timestamp inherited) {
+  if (inherited > own.time) raised_[own.work] = inherited;
+  // No watermark passes +inf.
+  if (inherited < kPlusInfinity)
+    floors_of(own.stage, own.edge).emplace(std::max(own.time, inherited), own.work);
+}
+
+void OnTimeWork::open_from(const Floor& own, WorkId message, const Inspection& in) {
+  open(own, message == kNoWork ? commit_floor_ : close(message, in));
   if (message == kNoWork) opened_.push_back(own);
 }
 
-void OnTimeWork::on(const event::SplitEnded& ended, const Inspection& /*in*/) {
-  consume(ended.work);
+void OnTimeWork::on(const event::SplitEnded& ended, const Inspection& in) {
+  consume(ended.work, in);
   // A commit may tell of a split's output before it tells which split that was.
   for (const Floor& own : opened_) {
-    close(own.work);
+    close(own.work, in);
     open(own, commit_floor_);
   }
   opened_.clear();
 }
 
-Timestamp OnTimeWork::close(WorkId work) {
-  const auto entry = by_work_.find(work);
-  if (entry == by_work_.end()) return kPlusInfinity;
-  const Timestamp floor = entry->second->time;
-  floors_.erase(entry->second);
-  by_work_.erase(entry);
-  return floor;
+Timestamp OnTimeWork::close(WorkId id, const Inspection& in) {
+  const Work* work = in.state.find(id);
+  if (work == nullptr) return kPlusInfinity;
+  Timestamp floor = work->hold;
+  if (const auto raised = raised_.empty() ? raised_.end() : raised_.find(id);
+      raised != raised_.end()) {
+    floor = raised->second;
+    raised_.erase(raised);
+  }
+  const bool was_open = floors_of(work->place.stage, work->edge()).erase({floor, id}) != 0;
+  return was_open ? floor : kPlusInfinity;
 }
 
 void OnTimeWork::on(const event::WatermarkMoved& moved, const Inspection& in) {
-  if (overtaken_) return;
-  constexpr Timestamp kLowest = std::numeric_limits<Timestamp>::min();
-  const auto lowest = floors_.lower_bound({moved.stage, moved.edge, kLowest, kNoWork});
-  if (lowest == floors_.end()) return;
-  const auto& [stage, edge, floor, id] = *lowest;
-  if (stage != moved.stage || edge != moved.edge || floor >= moved.value) return;
-  if (const Work* work = in.state.find(id)) overtaken_ = Overtaken{in.now, moved, *work};
+  const Floors& floors = floors_of(moved.stage, moved.edge);
+  if (overtaken_ || floors.empty() || floors.begin()->first >= moved.value) return;
+  if (const Work* work = in.state.find(floors.begin()->second))
+    overtaken_ = Overtaken{in.now, moved, *work};
 }
 
 void OnTimeWork::at_end(const Inspection& in) const {

@@ -5,9 +5,8 @@
 // correct engine never moves a watermark past a floor, however stale its reports are.
 #pragma once
 
+#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
-
-#include <set>
 
 #include "lowtide/replay/checkers/inspection.h"
 
@@ -25,23 +24,23 @@ class OnTimeWork {
     if (in.state.stages()[queued.place.stage].inputs.empty()) {
       open(own, kMinusInfinity);
     } else {
-      open_from(own, queued.message);
+      open_from(own, queued.message, in);
     }
   }
-  void on(const event::MessageQueued& work, const Inspection& /*in*/) {
-    open_from(on_output(work), kNoWork);
+  void on(const event::MessageQueued& work, const Inspection& in) {
+    open_from(on_output(work), kNoWork, in);
   }
   void on(const event::TimerSet& work, const Inspection& /*in*/) {
     open(on_output(work), commit_floor_);
   }
-  void on(const event::SplitQueued& work, const Inspection& /*in*/) {
-    open_from(on_output(work), work.message);
+  void on(const event::SplitQueued& work, const Inspection& in) {
+    open_from(on_output(work), work.message, in);
   }
 
-  void on(const event::SideInputStored& stored, const Inspection& /*in*/) { close(stored.message); }
-  void on(const event::MessageAcked& acked, const Inspection& /*in*/) { close(acked.work); }
-  void on(const event::ElementsTaken& ended, const Inspection& /*in*/) { consume(ended.work); }
-  void on(const event::TimerEnded& ended, const Inspection& /*in*/) { consume(ended.work); }
+  void on(const event::SideInputStored& stored, const Inspection& in) { close(stored.message, in); }
+  void on(const event::MessageAcked& acked, const Inspection& in) { close(acked.work, in); }
+  void on(const event::ElementsTaken& ended, const Inspection& in) { consume(ended.work, in); }
+  void on(const event::TimerEnded& ended, const Inspection& in) { consume(ended.work, in); }
   void on(const event::SplitEnded& ended, const Inspection& in);
 
   void on(const event::WatermarkMoved& moved, const Inspection& in);
@@ -56,8 +55,9 @@ class OnTimeWork {
     event::Edge edge;
     Timestamp time;
     WorkId work;
-    friend auto operator<=>(const Floor&, const Floor&) = default;
   };
+  /// Of one watermark, the lowest first.
+  using Floors = absl::btree_set<std::pair<Timestamp, WorkId>>;
 
   struct Overtaken {
     Stamp stamp;
@@ -70,16 +70,19 @@ class OnTimeWork {
     return {work.place.stage, event::Edge::kOutput, work.hold, work.work};
   }
 
-  void open(Floor own, Timestamp inherited);
+  Floors& floors_of(StageId stage, event::Edge edge);
+  void open(const Floor& own, Timestamp inherited);
   /// Opens work that a message brought or, without one, that the last commit made.
-  void open_from(const Floor& own, WorkId message);
+  void open_from(const Floor& own, WorkId message, const Inspection& in);
   /// Returns the work's floor.
-  Timestamp close(WorkId work);
-  void consume(WorkId work) { commit_floor_ = std::min(commit_floor_, close(work)); }
+  Timestamp close(WorkId id, const Inspection& in);
+  void consume(WorkId id, const Inspection& in) {
+    commit_floor_ = std::min(commit_floor_, close(id, in));
+  }
 
-  std::set<Floor> floors_;
-  absl::flat_hash_map<WorkId, std::set<Floor>::const_iterator> by_work_;
-  std::vector<Floor> opened_;  ///< By the last commit, each at its own hold.
+  std::vector<std::array<Floors, 2>> floors_;      ///< By stage and edge.
+  absl::flat_hash_map<WorkId, Timestamp> raised_;  ///< The floors that are above their holds.
+  std::vector<Floor> opened_;                      ///< By the last commit, each at its own hold.
   Timestamp commit_floor_ = kPlusInfinity;
   std::optional<Overtaken> overtaken_;
 };

@@ -25,6 +25,10 @@ double tolerance_of(double value, std::size_t characters) {
 
 /// Fractions are also found within strings, for results are often formatted before they are kept.
 void add_fractions(ElementSums& sums, std::string_view text) {
+  if (text.find('.') == text.npos && text.find("e-") == text.npos) {
+    sums.shapes += hash_of(text);
+    return;
+  }
   std::string shape;
   std::vector<std::pair<double, double>> fractions;
   for (std::size_t at = 0; at < text.size();) {

@@ -18,7 +18,7 @@ void add_sample(Contents& contents, std::string_view text, const Window& window)
     ++at->count;
   } else if (at != samples.end() || samples.size() < Contents::kMostSamples) {
     samples.insert(at, {hash, window, printable(text, kSampleCharacters), 1});
-    samples.resize(std::min(samples.size(), Contents::kMostSamples));
+    if (samples.size() > Contents::kMostSamples) samples.pop_back();
   }
 }
 

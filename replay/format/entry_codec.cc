@@ -1,6 +1,8 @@
 // The one file that instantiates the schema, which is slow to compile.
 #include "lowtide/replay/format/entry_codec.h"
 
+#include <boost/mp11/algorithm.hpp>
+
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/format/bytes.h"
 #include "lowtide/replay/format/revision_1.h"
@@ -81,24 +83,29 @@ void follow_job(Context& context, const Event& event) {
 }  // namespace
 
 [[gnu::always_inline]] inline void EntryEncoder::open(std::uint64_t tag, const Stamp& stamp) {
+  out_.prepare();
+  out_.varint(tag);
+  begin_entry(out_.context(), tag, stamp);
+  if (stamp.step == last_.step && stamp.elapsed_us == last_.elapsed_us && stamp.node == last_.node)
+    return out_.varint(0);
   const std::uint64_t steps = stamp.step - last_.step;
   const std::uint64_t drift_us = static_cast<std::uint64_t>(stamp.elapsed_us) -
                                  static_cast<std::uint64_t>(last_.elapsed_us) -
                                  steps * kUsualStepUs;
   const bool moved = stamp.node != last_.node;
-  out_.prepare();
-  out_.varint(tag);
   out_.varint(steps << 2U | (drift_us != 0 ? kTimeFollows : 0) | (moved ? kNodeFollows : 0));
   if (drift_us != 0) out_.varint(zigzag(drift_us));
   if (moved) out_.varint(NodeId{stamp.node + 1});
-  begin_entry(out_.context(), tag, stamp);
   last_ = stamp;
 }
 
 void EntryEncoder::put(const Stamp& stamp, const Event& event) {
-  open(event.index() << 2U | kEventFamily, stamp);
-  std::visit([this](const auto& body) { out_(body); }, event);
-  follow_job(out_.context(), event);
+  // The tag is a constant in each branch, and so is all that follows from it.
+  boost::mp11::mp_with_index<std::variant_size_v<Event>>(event.index(), [&](auto index) {
+    open(index << 2U | kEventFamily, stamp);
+    out_(*std::get_if<index>(&event));
+    if constexpr (index == 0) follow_job(out_.context(), event);
+  });
 }
 
 void EntryEncoder::put(const Stamp& stamp, const sim::Decision& decision) {

@@ -43,15 +43,18 @@ void serialize(auto& archive, sim::Choice& x) {
 }
 void serialize(auto& archive, sim::Deviation& x) { archive.section(AsStep{x.step}, x.task); }
 void serialize(auto& archive, sim::Branch& x) { archive.section(x.step, x.seed); }
+void serialize(auto& archive, sim::Detour& x) { archive.section(x.step, x.seed); }
 void serialize(auto& archive, sim::Plan& x) {
   archive.section(x.seed, x.scheduling, x.draw_faults, x.fault_kinds, x.draw_choices, x.faults,
-                  x.choices, x.deviations, x.branch, x.start_us, Added{x.revision});
+                  x.choices, x.deviations, x.branch, x.start_us, Added{x.revision},
+                  Added{x.detours});
 }
 void serialize(auto& archive, RunSpec& x) {
   archive.section(x.input, x.plan, x.drain, x.cancel, x.until, x.workers, x.mode, x.end_timers,
                   x.retries, x.budget, x.stop_step, IfSet{x.precombine}, Added{x.like},
                   Added{x.true_clock}, Added{x.strict}, Added{x.baseline}, Added{x.keeps_results},
-                  Added{x.data_seed}, Added{x.keeps_sink_rows}, Added{x.defect});
+                  Added{x.data_seed}, Added{x.keeps_sink_rows}, Added{x.defect},
+                  Added{x.keeps_sights}, Added{x.stops_at_suspicion}, Added{x.pause_step});
 }
 void serialize(auto& archive, Blame& x) {
   archive.section(x.transform, x.cause, x.detail, x.file, x.line, x.advice, x.suspect);
@@ -62,10 +65,11 @@ void serialize(auto& archive, Exploration& x) {
   archive.section(x.drain_us, x.last_fault_us, x.exposures, x.compared);
 }
 void serialize(auto& archive, Sink& x) { archive.section(x.name, x.count, x.rows); }
+void serialize(auto& archive, Sight& x) { archive.section(x.hash, x.step); }
 void serialize(auto& archive, Outcome& x) {
   archive.section(x.verdict, x.grade, x.state, x.seed, x.digest, x.steps, x.elapsed_us, x.blame,
                   x.evidence, x.notes, x.faults, x.rare_paths, x.warnings, x.explored, x.transforms,
-                  x.results, x.sinks);
+                  x.results, x.sinks, x.detours, x.sights, x.unproved);
 }
 
 // ---- A baseline, within the head

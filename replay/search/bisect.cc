@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/process/checkpoints.h"
 #include "lowtide/sim/random.h"
 
 namespace lowtide::replay {
@@ -28,10 +29,12 @@ class Bisector {
            const BisectOptions& options)
       : spec_(spec),
         last_step_(failure.steps),
-        runner_(runner),
+        checkpoints_(runner, options.server),
         continuations_(std::max(options.continuations, 1U)),
         judged_(failure.grade == Grade::kStalled && !options.thorough ? kStallsJudged
-                                                                      : continuations_) {}
+                                                                      : continuations_) {
+    checkpoints_.follow(spec);
+  }
 
   Bisection search() {
     if (confirm_lost(0)) return result_;
@@ -53,7 +56,8 @@ class Bisector {
     sim::Random random(spec_.plan.seed, sim::key_of("continuation"), result_.runs++);
     spec.plan.branch = sim::Branch{step, random.below(std::uint64_t{1} << 53U)};
     if (patience_steps) spec.stop_step = step + *patience_steps;
-    const Outcome outcome = runner_(spec, nullptr);
+    const Outcome outcome = checkpoints_.run(spec, step);
+    result_.saved_steps = checkpoints_.saved_steps();
     if (outcome.verdict == Verdict::kOk) {
       alive_ = step;
       recovery_steps_ = std::max(recovery_steps_, outcome.steps - std::min(step, outcome.steps));
@@ -111,7 +115,7 @@ class Bisector {
 
   const RunSpec& spec_;
   const sim::Step last_step_;
-  const Runner& runner_;
+  Checkpoints checkpoints_;
   const std::uint32_t continuations_;
   const std::uint32_t judged_;
   Bisection result_;

@@ -5,7 +5,7 @@
 // many, and later steps are sampled in case recovery is not monotone.
 #pragma once
 
-#include "lowtide/replay/trace.h"
+#include "lowtide/replay/process/run_channel.h"
 
 namespace lowtide::replay {
 
@@ -17,6 +17,7 @@ struct BisectOptions {
   /// A stall takes far longer to judge than any other verdict. Unless this is set, only the first
   /// few continuations that confirm one are judged, and the rest are abandoned while still running.
   bool thorough = false;
+  const Descriptor* server = nullptr;  ///< For Checkpoints.
 };
 
 struct Bisection {
@@ -31,6 +32,7 @@ struct Bisection {
   sim::Step patience_steps = 0;
   std::uint32_t later_steps_checked = 0;
   std::uint64_t runs = 0;
+  sim::Step saved_steps = 0;  ///< By checkpoints.
 };
 
 /// `spec` has no branch, and gives `failure`. Throws InputError if it turns out not to.

@@ -21,8 +21,25 @@ void add_decision(sim::Plan& plan, const sim::Decision& decision) {
   }
 }
 
-void DecisionLog::decision(const Stamp& /*stamp*/, const sim::Decision& decision) {
+void DecisionLog::decision(const Stamp& stamp, const sim::Decision& decision) {
   add_decision(plan_, decision);
+  if (decision.index() < steps_.size()) steps_[decision.index()].push_back(stamp.step);
+}
+
+sim::Step DecisionLog::last_step_shared_with(const sim::Plan& fewer) const {
+  const auto first_gone = [](const auto& all, const auto& left) {
+    return static_cast<std::size_t>(std::ranges::mismatch(all, left).in1 - all.begin());
+  };
+  sim::Step parting = std::numeric_limits<sim::Step>::max();
+  if (const std::size_t at = first_gone(plan_.faults, fewer.faults); at < plan_.faults.size())
+    parting = steps_[0][at];
+  if (const std::size_t at = first_gone(plan_.choices, fewer.choices); at < plan_.choices.size())
+    parting = std::min(parting, steps_[1][at]);
+  if (const std::size_t at = first_gone(plan_.deviations, fewer.deviations);
+      at < plan_.deviations.size()) {
+    parting = std::min(parting, plan_.deviations[at].step);
+  }
+  return parting == 0 ? 0 : parting - 1;
 }
 
 void DecisionLog::event(const Stamp& /*stamp*/, const Event& event) {

@@ -1,6 +1,8 @@
 // Turns what a run drew from its seed into a plan that says it all and draws nothing.
 #pragma once
 
+#include <array>
+
 #include "lowtide/replay/trace.h"
 
 namespace lowtide::replay {
@@ -13,17 +15,23 @@ void add_decision(sim::Plan& plan, const sim::Decision& decision);
 /// Collects a run's decisions.
 class DecisionLog : public TraceSink {
  public:
-  void begin(const RunSpec& spec) override { plan_ = plain_plan(spec.plan); }
+  void begin(const RunSpec& spec) override {
+    plan_ = plain_plan(spec.plan);
+    steps_ = {};
+  }
   void decision(const Stamp& stamp, const sim::Decision& decision) override;
   void event(const Stamp& stamp, const Event& event) override;
 
   /// Repeats the run.
   const sim::Plan& plan() const { return plan_; }
+  /// The last step up to which the run would have been the same with only `fewer`'s decisions.
+  sim::Step last_step_shared_with(const sim::Plan& fewer) const;
   /// The most that any of the run's jobs began with.
   std::uint32_t workers() const { return workers_; }
 
  private:
   sim::Plan plan_;
+  std::array<std::vector<sim::Step>, 2> steps_;  ///< Of the plan's faults, and of its choices.
   std::uint32_t workers_ = 0;
 };
 

@@ -1,11 +1,11 @@
 #include "lowtide/replay/search/shrink.h"
 
+#include <set>
 #include <utility>
 
-#include <set>
 #include "lowtide/engine/events/errors.h"
-
 #include "lowtide/replay/compare/baseline.h"
+#include "lowtide/replay/process/checkpoints.h"
 #include "lowtide/replay/search/ddmin.h"
 #include "lowtide/replay/search/decisions.h"
 #include "lowtide/sim/random.h"
@@ -47,7 +47,7 @@ std::optional<std::uint64_t> count_records(const Input& input, const ShrinkOptio
 class Shrinker {
  public:
   Shrinker(const Runner& runner, const ShrinkOptions& options)
-      : runner_(runner), options_(options) {}
+      : runner_(runner), options_(options), checkpoints_(runner, options.server) {}
 
   Shrunk shrink(const RunSpec& spec) {
     DecisionLog log;
@@ -69,14 +69,22 @@ class Shrinker {
 
   Outcome run(const RunSpec& spec, TraceSink* sink) {
     Outcome outcome = runner_(spec, sink);
-    ++runs_;
-    steps_ += outcome.steps;
+    count(outcome);
     return outcome;
   }
 
-  Outcome run_briefly(RunSpec spec, TraceSink* sink) {
+  void count(const Outcome& outcome) {
+    ++runs_;
+    steps_ += outcome.steps;
+  }
+
+  RunSpec cut_short(RunSpec spec) const {
     spec.stop_step = 2 * failure_.steps + kSpareSteps;
-    return run(spec, sink);
+    return spec;
+  }
+
+  Outcome run_briefly(RunSpec spec, TraceSink* sink) {
+    return run(cut_short(std::move(spec)), sink);
   }
 
   void adopt(const RunSpec& spec, const DecisionLog& log, const Outcome& outcome) {
@@ -89,6 +97,8 @@ class Shrinker {
              count_records(spec.input, options_),
              log.workers(),
              outcome.steps};
+    best_log_ = log;
+    checkpoints_.follow(cut_short(best_));
   }
 
   /// Runs the candidate, and makes it the best if it fails alike.
@@ -101,8 +111,18 @@ class Shrinker {
     return true;
   }
 
-  bool attempt_schedules(RunSpec candidate, std::uint64_t schedules) {
-    if (attempt(candidate)) return true;
+  /// The same for the best without some of its decisions. Most such cuts lose the failure, which a
+  /// run from a checkpoint shows sooner.
+  bool attempt_cut(const RunSpec& candidate) {
+    const sim::Step shared = best_log_.last_step_shared_with(candidate.plan);
+    if (spent() || !checkpoints_.reaches(shared)) return attempt(candidate);
+    const Outcome outcome = checkpoints_.run(cut_short(candidate), shared);
+    if (same_failure(outcome, failure_)) return attempt(candidate);
+    count(outcome);
+    return false;
+  }
+
+  bool attempt_other_schedules(RunSpec candidate, std::uint64_t schedules) {
     const sim::Plan plan = candidate.plan;
     // With nothing decided, the failure owes nothing to the schedule, and another will not help.
     for (std::uint64_t i = 0; i < schedules && has_decisions(best_.plan) && !spent(); ++i) {
@@ -123,7 +143,7 @@ class Shrinker {
       std::vector<T>& items = candidate.plan.*list;
       items.erase(items.begin() + static_cast<std::ptrdiff_t>(begin),
                   items.begin() + static_cast<std::ptrdiff_t>(end));
-      return attempt_schedules(std::move(candidate), schedules);
+      return attempt_cut(candidate) || attempt_other_schedules(std::move(candidate), schedules);
     });
   }
 
@@ -142,7 +162,7 @@ class Shrinker {
     for (const std::string& site : sites) {
       RunSpec candidate = best_;
       const auto at_site = [&site](const sim::Choice& choice) { return choice.site == site; };
-      if (std::erase_if(candidate.plan.choices, at_site) != 0) attempt(candidate);
+      if (std::erase_if(candidate.plan.choices, at_site) != 0) attempt_cut(candidate);
     }
   }
 
@@ -183,7 +203,7 @@ class Shrinker {
         has_failed(run_briefly(with_plan(candidate, plain_plan(candidate.plan)), nullptr))) {
       return false;
     }
-    return attempt_schedules(candidate, kManySchedules / 2);
+    return attempt(candidate) || attempt_other_schedules(candidate, kManySchedules / 2);
   } catch (const InputError&) {
     return false;  // The cut made no sense, such as a scripted fault on a worker that is gone.
   }
@@ -233,12 +253,15 @@ class Shrinker {
     if (log.has_decisions()) run_briefly(with_plan(best_, plain_plan(best_.plan)), &plain);
     Variation variation = log.against(plain);
     narrow_suspects(variation, outcome);
-    return {best_, outcome, before, size_, variation, runs_, budget_spent};
+    return {best_,     outcome, before,       size_,
+            variation, runs_,   budget_spent, checkpoints_.saved_steps()};
   }
 
   const Runner& runner_;
   const ShrinkOptions& options_;
+  Checkpoints checkpoints_;
   Outcome failure_;
+  DecisionLog best_log_;
   RunSpec proven_;  ///< The best as it was run, perhaps with a schedule drawn from a seed.
   RunSpec best_;    ///< The same with its decisions spelled out.
   RunSize size_;

@@ -3,6 +3,7 @@
 // The search is deterministic. Its budget is in runs and steps, never in time.
 #pragma once
 
+#include "lowtide/replay/process/run_channel.h"
 #include "lowtide/replay/search/variation.h"
 
 namespace lowtide::replay {
@@ -23,6 +24,7 @@ struct ShrinkOptions {
   std::function<std::vector<Input>(const Input&)> smaller{};
   /// Frontend::count_records.
   std::function<std::optional<std::uint64_t>(const Input&)> count_records{};
+  const Descriptor* server = nullptr;  ///< For Checkpoints.
 };
 
 struct Shrunk {
@@ -33,6 +35,7 @@ struct Shrunk {
   Variation variation;  ///< What is left of the runner's doing, and in which transforms.
   std::uint64_t runs = 0;
   bool budget_spent = false;  ///< If so, a larger budget may give a smaller run.
+  sim::Step saved_steps = 0;  ///< By checkpoints.
 };
 
 /// A run that does not fail is given back as it is.

@@ -29,20 +29,24 @@ struct RunState::Applier {
   /// Events from outside the cluster go to the coordinator's slot, where nobody looks.
   NodeState& node(NodeId id) const { return grown_to(run.nodes_, id == kNoNode ? 0 : id); }
 
+  /// Only its id must stay as it is.
+  static Work& changeable(const Work& work) { return const_cast<Work&>(work); }
+
   template <typename Kind>
-  Kind& open(const auto& opened) const {
-    Work& work = run.work_[opened.work];
-    work.id = opened.work;
+  void open(const auto& opened, Kind what) const {
+    Work& work = changeable(*run.work_.lazy_emplace(
+        opened.work, [&](const auto& construct) { construct(Work{.id = opened.work}); }));
     work.place = opened.place;
     work.hold = opened.hold;
     work.since = now;
-    return work.what.emplace<Kind>(Kind{opened});
+    work.what.template emplace<Kind>(std::move(what));
   }
 
   void mark_delivered(WorkId id) const {
-    const auto found = run.work_.find(id);
+    const auto found = id == kNoWork ? run.work_.end() : run.work_.find(id);
     if (found == run.work_.end()) return;
-    if (auto* message = std::get_if<OpenMessage>(&found->second.what)) message->delivered = true;
+    if (auto* message = std::get_if<OpenMessage>(&changeable(*found).what))
+      message->delivered = true;
   }
 
   void forget_reports() const {
@@ -181,11 +185,11 @@ struct RunState::Applier {
 
   void operator()(const event::ElementsQueued& queued) const {
     mark_delivered(queued.message);
-    open<OpenElements>(queued);
+    open(queued, OpenElements{queued});
   }
   void operator()(const event::ElementsTaken& taken) const { run.work_.erase(taken.work); }
   void operator()(const event::SideInputStored& stored) const { mark_delivered(stored.message); }
-  void operator()(const event::MessageQueued& queued) const { open<OpenMessage>(queued); }
+  void operator()(const event::MessageQueued& queued) const { open(queued, OpenMessage{queued}); }
   void operator()(const event::MessageAcked& acked) const { run.work_.erase(acked.work); }
 
   /// Whether nothing will stop a timer that was set when one due at `fired_due` fired.
@@ -198,22 +202,36 @@ struct RunState::Applier {
   }
 
   void operator()(const event::TimerSet& set) const {
-    auto& timer = open<OpenTimer>(set);
-    timer.began = now;
-    const auto fired = run.commit_.fired.find(set.key);
-    if (fired != run.commit_.fired.end() && unbounded(set, fired->second.due)) {
-      timer.unbounded_rounds = fired->second.rounds + 1;
-      timer.began = fired->second.began;
+    const auto& chains = run.commit_.fired;
+    const auto fired = chains.empty() ? chains.end() : chains.find(set.key);
+    const bool loops = fired != chains.end() && unbounded(set, fired->second.due);
+    open(set, OpenTimer{set.key, set.due,
+                        loops ? std::make_shared<const OpenTimer::Shared>(OpenTimer::Shared{
+                                    set.window, set.name, set.domain, fired->second.rounds + 1,
+                                    fired->second.began})
+                              : shared_part(set)});
+  }
+
+  std::shared_ptr<const OpenTimer::Shared> shared_part(const event::TimerSet& set) const {
+    auto& recent = run.recent_timers_;
+    for (const auto& each : recent) {
+      if (each && each->domain == set.domain && each->window == set.window &&
+          each->name == set.name) {
+        return each;
+      }
     }
+    std::shift_right(recent.begin(), recent.end(), 1);
+    return recent.front() = std::make_shared<const OpenTimer::Shared>(
+               OpenTimer::Shared{set.window, set.name, set.domain});
   }
 
   void operator()(const event::TimerEnded& ended) const {
     const auto closed = run.work_.find(ended.work);
     if (closed == run.work_.end()) return;
-    const auto* timer = closed->second.as<OpenTimer>();
+    const auto* timer = closed->as<OpenTimer>();
     if (timer != nullptr && ended.end == event::TimerEnd::kFired) {
-      const bool in_event_time = timer->domain == TimeDomain::kEvent;
-      run.commit_.fired[timer->key] = {timer->unbounded_rounds, timer->began,
+      const bool in_event_time = timer->domain() == TimeDomain::kEvent;
+      run.commit_.fired[timer->key] = {timer->unbounded_rounds(), held_since(*closed),
                                        in_event_time ? timer->due : kMinusInfinity};
     }
     run.work_.erase(closed);
@@ -230,7 +248,7 @@ struct RunState::Applier {
   }
 
   void operator()(const event::SplitQueued& queued) const {
-    const std::optional<OpenSplit>& parent = run.commit_.split;
+    const std::shared_ptr<const OpenSplit>& parent = run.commit_.split;
     const bool continues = parent && queued.message == kNoWork;
     mark_delivered(queued.message);
     SplitHistory history = continues ? parent->history : SplitHistory{.began = now};
@@ -245,14 +263,14 @@ struct RunState::Applier {
       history.last_claim = now;
     }
     if (!queued.progress.cut_short && queued.message == kNoWork) count_pause(history, queued);
-    open<OpenSplit>(queued).history = history;
+    open(queued, std::make_shared<const OpenSplit>(OpenSplit{queued, history}));
   }
 
   void operator()(const event::SplitEnded& ended) const {
     const auto closed = run.work_.find(ended.work);
     if (closed == run.work_.end()) return;
-    if (auto* split = std::get_if<OpenSplit>(&closed->second.what)) {
-      run.commit_.split = std::move(*split);
+    if (const auto* split = std::get_if<std::shared_ptr<const OpenSplit>>(&closed->what)) {
+      run.commit_.split = *split;
     }
     run.work_.erase(closed);
   }
@@ -307,13 +325,13 @@ std::vector<Transition> RunState::transitions(StageId id) const { return transit
 
 const Work* RunState::find(WorkId id) const {
   const auto found = work_.find(id);
-  return found == work_.end() ? nullptr : &found->second;
+  return found == work_.end() ? nullptr : &*found;
 }
 
 std::vector<const Work*> RunState::open_work() const {
   std::vector<const Work*> all;
   all.reserve(work_.size());
-  for (const auto& entry : work_) all.push_back(&entry.second);
+  for (const Work& work : work_) all.push_back(&work);
   std::sort(all.begin(), all.end(), [](const Work* left, const Work* right) {
     return std::tie(left->place.stage, left->hold, left->id) <
            std::tie(right->place.stage, right->hold, right->id);

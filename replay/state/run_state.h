@@ -5,7 +5,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/node_hash_map.h>
+#include <absl/container/node_hash_set.h>
 
 #include "lowtide/replay/state/work.h"
 
@@ -78,6 +78,16 @@ struct Transition {
   event::WatermarkMoved moved{};
 };
 
+/// Open work, which can be looked up by its id.
+struct ById {
+  using is_transparent = void;
+  static WorkId id_of(WorkId id) { return id; }
+  static WorkId id_of(const Work& work) { return work.id; }
+  std::size_t operator()(const auto& work) const { return absl::Hash<WorkId>()(id_of(work)); }
+  bool operator()(const auto& left, const auto& right) const { return id_of(left) == id_of(right); }
+};
+using WorkSet = absl::node_hash_set<Work, ById, ById>;
+
 class RunState final : public TraceSink {
  public:
   /// Kept for each stage.
@@ -118,7 +128,7 @@ class RunState final : public TraceSink {
   /// By stage, then lowest hold first. It sorts, so do not call it for every event.
   std::vector<const Work*> open_work() const;
   /// The same without sorting. Nothing that decides a run may depend on its order.
-  const absl::node_hash_map<WorkId, Work>& unordered_work() const { return work_; }
+  const WorkSet& unordered_work() const { return work_; }
 
  private:
   struct Applier;
@@ -130,7 +140,7 @@ class RunState final : public TraceSink {
   };
   /// What the bundle whose events are arriving has closed, for what it opens to carry on.
   struct Commit {
-    std::optional<OpenSplit> split{};
+    std::shared_ptr<const OpenSplit> split{};
     Micros slept_us = 0;
     absl::flat_hash_map<Bytes, TimerChain> fired{};
   };
@@ -147,7 +157,9 @@ class RunState final : public TraceSink {
   std::vector<std::vector<Transition>> transitions_{};
   std::vector<ShardState> shards_{};
   std::vector<NodeState> nodes_{};
-  absl::node_hash_map<WorkId, Work> work_{};
+  WorkSet work_{};
+  /// Of the timers that were set last. A stage often sets a few kinds by turns.
+  std::array<std::shared_ptr<const OpenTimer::Shared>, 4> recent_timers_{};
   Commit commit_{};
 };
 

@@ -25,11 +25,11 @@ std::string describe(const Work& work, const RunState& state) {
   }
   if (const auto* timer = work.as<OpenTimer>()) {
     return fmt::format("timer '{}' of key '{}' in window {}, due at {} in {} time",
-                       printable(timer->name), printable(timer->key), format_window(timer->window),
-                       format_timestamp(timer->due),
-                       timer->domain == TimeDomain::kEvent ? "event" : "processing");
+                       printable(timer->name()), printable(timer->key),
+                       format_window(timer->window()), format_timestamp(timer->due),
+                       timer->domain() == TimeDomain::kEvent ? "event" : "processing");
   }
-  const std::string& position = std::get<OpenSplit>(work.what).progress.position;
+  const std::string& position = work.as<OpenSplit>()->progress.position;
   return position.empty() ? "a split" : "the split (" + printable(position, 100) + ")";
 }
 

@@ -247,6 +247,10 @@ std::string_view name_of(event::Activity activity) {
       return "read-clock";
     case event::Activity::kReadOutside:
       return "read-outside";
+    case event::Activity::kKeptMemory:
+      return "kept-memory";
+    case event::Activity::kChangedMemory:
+      return "changed-memory";
   }
   return {};
 }

@@ -97,6 +97,8 @@ std::string format_count(std::uint64_t count, std::string_view noun) {
 }
 
 std::string printable(std::string_view bytes, std::size_t limit) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  if (bytes.size() <= limit && std::ranges::all_of(bytes, is_plain)) return std::string(bytes);
   std::string text;
   for (std::size_t shown = 0; !bytes.empty() && shown < limit; ++shown) {
     const std::size_t length = visible_character_length(bytes);

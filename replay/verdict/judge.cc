@@ -9,6 +9,7 @@
 #include "lowtide/replay/text/describe.h"
 #include "lowtide/replay/verdict/quiet_spell.h"
 #include "lowtide/replay/verdict/runaway.h"
+#include "lowtide/replay/verdict/still_loops.h"
 #include "lowtide/replay/verdict/thresholds.h"
 
 namespace lowtide::replay {
@@ -43,6 +44,7 @@ struct Judge::Parts {
       : budget(spec.budget),
         most_effort(spec.input.hosted ? threshold::kHostedEffort : threshold::kEffort),
         revision_1(spec.plan.revision == 1),
+        stops_at_suspicion(spec.stops_at_suspicion),
         start(now),
         spell(spec),
         runaway(spec) {
@@ -178,6 +180,29 @@ struct Judge::Parts {
                 {label + " is still reading, and may yet end; --max-steps gives it a budget"});
   }
 
+  std::optional<Ruling> rule_on_still_loop(const Situation& situation) const {
+    if (!situation.healed || situation.order_pending || situation.caller_may_order) return {};
+    const Work* culprit = still_loops.culprit(state);
+    if (culprit == nullptr) return std::nullopt;
+    Ruling ruling = rule_against(*culprit, label_of(culprit->place.stage, state.stages()) +
+                                               " goes on firing timers where it must end");
+    ruling.evidence.emplace_back(
+        "a round changes neither its state nor its memory, so every later round is the same");
+    return ruling;
+  }
+
+  std::optional<Ruling> rule_on_suspicion(const Situation& situation) const {
+    if (!stops_at_suspicion || lets_sources_run(situation)) return std::nullopt;
+    std::optional<Ruling> ruling;
+    if (const Work* timer = runaway.suspected_timer(state)) {
+      ruling = rule_against(*timer, "it looks stuck");
+    } else if (situation.healed && spell.needs_long_proof()) {
+      ruling = rule(Verdict::kHang, Grade::kStalled, spell.settled(), {"it looks stuck"});
+    }
+    if (ruling) ruling->unproved = true;
+    return ruling;
+  }
+
   /// Whoever names a drain or a budget expects a source to run until then.
   bool lets_sources_run(const Situation& situation, bool ignoring_budget = false) const {
     const bool budgeted = !ignoring_budget && has_budget();
@@ -200,7 +225,7 @@ struct Judge::Parts {
   /// loop would take millions of rounds to outlast it.
   bool faults_could_explain(const Work& culprit) const {
     if (const auto* timer = culprit.as<OpenTimer>())
-      return timer->domain == TimeDomain::kProcessing;
+      return timer->domain() == TimeDomain::kProcessing;
     return state.drain() && !culprit.as<OpenSplit>()->truncated;
   }
 
@@ -246,9 +271,10 @@ struct Judge::Parts {
     spell.review(state, situation.now);
     if (auto ruling = with_outside(rule_on_spell(situation))) return ruling;
     if (auto ruling = with_outside(rule_on_runaway(situation))) return ruling;
+    if (auto ruling = with_outside(rule_on_still_loop(situation))) return ruling;
     if (auto ruling = rule_on_emitting_call(situation)) return ruling;
     if (spent(situation.now)) return rule_on_budget(situation);
-    return std::nullopt;
+    return rule_on_suspicion(situation);
   }
 
   /// Code that acts on the clock may have missed its moment while time was stretched. A timer loop
@@ -275,7 +301,7 @@ struct Judge::Parts {
   Ruling with_violations(Ruling ruling) const {
     const std::vector<Violation> violations = invariants.violations(state);
     if (violations.empty()) return ruling;
-    Ruling wrong{.verdict = Verdict::kWrong, .broke_invariant = true};
+    Ruling wrong{.verdict = Verdict::kWrong, .broke_invariant = true, .unproved = ruling.unproved};
     for (const Violation& violation : violations) wrong.blame.push_back(violation.blame);
     wrong.evidence = {"an invariant broke at " + describe(violations.front().stamp)};
     if (ruling.verdict == Verdict::kWrong) wrong.blame.push_back(ruling.blame.front());
@@ -292,6 +318,7 @@ struct Judge::Parts {
   const Budget budget;
   const std::uint64_t most_effort;
   const bool revision_1;
+  const bool stops_at_suspicion;
   Stamp start;
   std::uint64_t effort = 0;
   bool urgent = false;
@@ -310,6 +337,7 @@ struct Judge::Parts {
   Ledger ledger;
   QuietSpell spell;
   Runaway runaway;
+  StillLoops still_loops;
 };
 
 Judge::Judge(const RunSpec& spec, const Stamp& start)
@@ -323,6 +351,7 @@ void Judge::event(const Stamp& stamp, const Event& event) {
   parts.spell.add(parts.state, parts.needed, stamp, event);
   parts.state.event(stamp, event);
   if (parts.runaway.add(parts.state, parts.needed, event)) parts.urgent = true;
+  parts.still_loops.add(parts.state, parts.needed, event);
 
   parts.effort +=
       std::holds_alternative<event::BundleStarted>(event) ? threshold::kBundleEffort : 1;
@@ -371,7 +400,7 @@ void Judge::reprieve(const Stamp& now) {
 
 bool Judge::wants_calm() const {
   const Parts& parts = *parts_;
-  if (parts.spell.suspicious()) return true;
+  if (parts.spell.suspicious() || parts.still_loops.recognised()) return true;
   if (parts.runaway.kind(parts.state) == Runaway::Kind::kNone) return false;
   return parts.revision_1 || !parts.sources_may_run ||
          parts.faults_could_explain(*parts.runaway.culprit(parts.state));

@@ -13,6 +13,7 @@ struct Ruling {
   std::vector<Blame> blame{};
   std::vector<std::string> evidence{};
   bool broke_invariant = false;
+  bool unproved = false;  ///< See RunSpec::stops_at_suspicion.
 };
 
 /// The same findings as inconclusive, because idle time was stretched from this step on.

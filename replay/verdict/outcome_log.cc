@@ -23,6 +23,7 @@ void OutcomeLog::decision(const Stamp& stamp, const sim::Decision& decision) {
 }
 
 void OutcomeLog::adopt(Ruling ruling) {
+  outcome_.unproved = outcome_.unproved || ruling.unproved;
   if (outcome_.verdict != Verdict::kOk || ruling.verdict == Verdict::kOk) return;
   if (ruling.verdict == Verdict::kWrong && stretched_step_ && !ruling.broke_invariant) {
     ruling = in_doubt_of_stretching(std::move(ruling), *stretched_step_);

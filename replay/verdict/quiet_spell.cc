@@ -95,7 +95,8 @@ void QuietSpell::add(const RunState& state, const StageSet& needed, const Stamp&
   } else if (const auto* moved = std::get_if<event::WatermarkMoved>(&event)) {
     if (needed[moved->stage]) watermark_round_ = rounds_;
   } else if (const auto* observed = std::get_if<event::CodeObserved>(&event)) {
-    if (!needed[observed->place.stage]) return;
+    if (!needed[observed->place.stage] || observed->activity > event::Activity::kReadOutside)
+      return;
     (observed->activity == event::Activity::kReadClock ? clock_round_ : outside_round_) = rounds_;
   }
 }
@@ -172,6 +173,11 @@ void QuietSpell::review(const RunState& state, const Stamp& now) {
 }
 
 bool QuietSpell::suspicious() const { return rounds_ >= threshold::kSuspiciousRounds; }
+
+bool QuietSpell::needs_long_proof() const {
+  return rounds_ - fault_round_ >= threshold::kUnprovedRounds && !depends_on_outside() &&
+         (lately(novel_round_) || lately(failure_round_));
+}
 
 bool QuietSpell::long_enough(const Stamp& now) const {
   return now.elapsed_us - std::max(since_.elapsed_us, faults_end_us_) >= threshold::kQuietUs;

@@ -34,6 +34,8 @@ class QuietSpell {
   void review(const RunState& state, const Stamp& now);
 
   bool suspicious() const;
+  /// Whether it has gone on for threshold::kUnprovedRounds, and a verdict needs far more.
+  bool needs_long_proof() const;
   Micros stretch_us() const { return stretch_us_; }
   /// Whether the spell has yet to cover the years that a verdict needs, and will by stretching.
   bool will_stretch(const Stamp& now) const {

@@ -14,7 +14,7 @@ Runaway::Kind after_rounds(std::uint64_t rounds, std::uint64_t limit, Runaway::K
 }  // namespace
 
 Runaway::Kind Runaway::kind_of_split(const Work& work, const RunState& state) {
-  const auto& split = std::get<OpenSplit>(work.what);
+  const auto& split = *work.as<OpenSplit>();
   if (!split.progress.advanced || state.stages()[work.place.stage].scripted) return Kind::kNone;
   if (grace_rounds_ != 0) {
     --grace_rounds_;
@@ -30,7 +30,7 @@ Runaway::Kind Runaway::kind_of_split(const Work& work, const RunState& state) {
 // A reader that goes as fast as it can may come to an end of its own, whatever range it names.
 Runaway::Kind Runaway::kind_by_pace(const Work& work, const RunState& state, std::uint64_t rounds) {
   using namespace threshold;
-  const auto& split = std::get<OpenSplit>(work.what);
+  const auto& split = *work.as<OpenSplit>();
   if (state.drain() && ends_in_centuries(split)) {
     return after_rounds(rounds, kMustEndRounds, Kind::kUnstoppedSource);
   }
@@ -55,7 +55,7 @@ Runaway::Kind Runaway::kind_by_pace(const Work& work, const RunState& state, std
 Runaway::Kind Runaway::kind_in_revision_1(const Work& work, const RunState& state,
                                           std::uint64_t rounds) {
   using namespace threshold;
-  const auto& split = std::get<OpenSplit>(work.what);
+  const auto& split = *work.as<OpenSplit>();
   const Reach reach = reach_of(split);
   if (reach == Reach::kNear) return Kind::kNone;
   if (reach == Reach::kFar) return after_rounds(rounds, kUnknownEndRounds, Kind::kLongSource);
@@ -74,8 +74,9 @@ bool Runaway::add(const RunState& state, const StageSet& needed, const Event& ev
   Kind found = Kind::kNone;
   if (const auto* timer = std::get_if<event::TimerSet>(&event)) {
     work = state.find(timer->work);
-    found = after_rounds(std::get<OpenTimer>(work->what).unbounded_rounds, threshold::kTimerRounds,
-                         Kind::kTimerLoop);
+    const std::uint64_t rounds = work->as<OpenTimer>()->unbounded_rounds();
+    if (rounds >= threshold::kUnprovedRounds && needed[work->place.stage]) suspected_ = work->id;
+    found = after_rounds(rounds, threshold::kTimerRounds, Kind::kTimerLoop);
   } else if (const auto* split = std::get_if<event::SplitQueued>(&event)) {
     work = state.find(split->work);
     found = kind_of_split(*work, state);

@@ -31,6 +31,8 @@ class Runaway {
 
   /// The gravest case, or null.
   const Work* culprit(const RunState& state) const { return state.find(culprit_); }
+  /// The timer that was last set by a loop of threshold::kUnprovedRounds, or null.
+  const Work* suspected_timer(const RunState& state) const { return state.find(suspected_); }
   Kind kind(const RunState& state) const { return culprit(state) != nullptr ? kind_ : Kind::kNone; }
 
  private:
@@ -42,6 +44,7 @@ class Runaway {
 
   bool revision_1_;
   WorkId culprit_ = kNoWork;
+  WorkId suspected_ = kNoWork;
   Kind kind_ = Kind::kNone;
   std::uint64_t grace_rounds_ = 0;
 };

@@ -24,12 +24,17 @@ inline constexpr Micros kStretchDivisor = 64;
 
 // Rounds of work that goes on and on.
 inline constexpr std::uint64_t kTimerRounds = 100'000;
+/// Enough for a loop whose state and memory are seen to stay as they are.
+inline constexpr std::uint64_t kUnchangedTimerRounds = 250;
 inline constexpr std::uint64_t kMustEndRounds = 1'000;
 inline constexpr std::uint64_t kEndlessStreamRounds = 2'500;
 inline constexpr std::uint64_t kAwaitedStreamRounds = 10'000;
 inline constexpr std::uint64_t kUnknownEndRounds = 20'000;
 /// Sleeps of a call that keeps emitting for one element.
 inline constexpr std::uint64_t kEmittingSleeps = 200'000;
+
+/// Of either kind, for RunSpec::stops_at_suspicion.
+inline constexpr std::uint64_t kUnprovedRounds = 2'500;
 
 // The default budget. Effort counts events, and a bundle as several, because a step may hold any
 // amount of either.

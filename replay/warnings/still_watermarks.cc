@@ -21,17 +21,17 @@ std::uint64_t count_waiting(const RunState& state, const Work& split) {
   const StageSet downstream = downstream_of(state, split.place.stage);
   std::map<StageId, Timestamp> latest_starts;
   std::vector<const Work*> timers;
-  for (const auto& [id, work] : state.unordered_work()) {
+  for (const auto& work : state.unordered_work()) {
     const auto* timer = work.as<OpenTimer>();
-    if (timer == nullptr || !downstream[work.place.stage] || timer->window.is_global()) continue;
-    if (timer->domain != TimeDomain::kEvent || timer->due <= split.hold) continue;
+    if (timer == nullptr || !downstream[work.place.stage] || timer->window().is_global()) continue;
+    if (timer->domain() != TimeDomain::kEvent || timer->due <= split.hold) continue;
     timers.push_back(&work);
     Timestamp& latest = latest_starts.emplace(work.place.stage, kMinusInfinity).first->second;
-    latest = std::max(latest, timer->window.start);
+    latest = std::max(latest, timer->window().start);
   }
   const Millis still_ms = (state.now().elapsed_us - held_since(split).elapsed_us) / kMillisecond;
   return std::ranges::count_if(timers, [&](const Work* work) {
-    const Window& window = work->as<OpenTimer>()->window;
+    const Window& window = work->as<OpenTimer>()->window();
     return window.last < latest_starts[work->place.stage] ||
            window.last <= shifted(window.start, still_ms);
   });

@@ -13,7 +13,7 @@ struct NamedDefect {
   defects::Defect (*make)();
 };
 
-constexpr std::array<NamedDefect, 11> kDefects = {{
+constexpr std::array<NamedDefect, 16> kDefects = {{
     {"leaked-hold", defects::leaked_hold},
     {"missed-wakeup", defects::missed_wakeup},
     {"inactive-input-pins-watermark", defects::inactive_input_pins_watermark},
@@ -25,6 +25,11 @@ constexpr std::array<NamedDefect, 11> kDefects = {{
     {"drain-not-delivered", defects::drain_not_delivered},
     {"end-of-time-overflow", defects::end_of_time_overflow},
     {"finished-source-holds-watermark", defects::finished_source_holds_watermark},
+    {"stale-update-accepted", defects::stale_update_accepted},
+    {"doubt-taken-for-fence", defects::doubt_taken_for_fence},
+    {"scan-resumed-too-late", defects::scan_resumed_too_late},
+    {"resends-stop-after-two-moves", defects::resends_stop_after_two_moves},
+    {"former-report-accepted", defects::former_report_accepted},
 }};
 
 thread_local StrikeWatch* strike_watch = nullptr;

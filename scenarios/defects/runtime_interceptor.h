@@ -37,6 +37,7 @@ class RuntimeInterceptor : public Runtime, public EventSink {
     overhear(event);
     node_.events.emit(node, event);
   }
+  void mark(NodeId node, std::string_view name) final { node_.events.mark(node, name); }
 
  protected:
   virtual void overhear(const Event& /*event*/) {}
@@ -77,5 +78,11 @@ Defect final_commit_skipped();
 Defect wait_cycle();
 Defect stop_handshake_stuck();
 Defect drain_not_delivered();
+
+Defect stale_update_accepted();
+Defect doubt_taken_for_fence();
+Defect scan_resumed_too_late();
+Defect resends_stop_after_two_moves();
+Defect former_report_accepted();
 
 }  // namespace lowtide::scenarios::defects

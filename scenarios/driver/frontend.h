@@ -3,6 +3,10 @@
 
 #include "lowtide/replay/trace.h"
 
+namespace lowtide::replay {
+class Descriptor;
+}
+
 namespace lowtide::scenarios {
 
 class Frontend {
@@ -43,6 +47,15 @@ class Frontend {
   virtual void isolate_next_run() {}
   /// Makes later runs wait for a Java debugger at this port of loopback. False if it is no Java.
   virtual bool await_debugger(std::uint16_t /*port*/) { return false; }
+
+  /// Whether a fork in the middle of `run` gives two runs that are each whole and independent: the
+  /// run has no thread, open file or the like. `bisect`, `shrink` and guided sweeps are then
+  /// quicker.
+  virtual bool runs_may_fork() const { return false; }
+  /// For a frontend that makes its runs in other processes, their server, if they can pause.
+  virtual const replay::Descriptor* pausing_server(const replay::RunSpec& /*spec*/) {
+    return nullptr;
+  }
 };
 
 }  // namespace lowtide::scenarios

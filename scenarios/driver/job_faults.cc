@@ -5,20 +5,21 @@
 namespace lowtide::scenarios {
 namespace {
 
-constexpr ChoiceSite kBundleRetrySite("bundle-retry");
+constexpr const char* kBundleRetry = "bundle-retry";
+constexpr ChoiceSite kBundleRetrySite(kBundleRetry);
 
-/// Calls `chance` before and after each bundle, which fails if it throws.
+/// Calls `chance` before and after each bundle, which fails if that gives a reason.
 class FallibleProcessor final : public Processor {
  public:
-  using Chance = std::function<void(Bundle& bundle, bool has_run)>;
+  using Chance = std::function<const char*(Bundle& bundle, bool has_run)>;
 
   FallibleProcessor(std::unique_ptr<Processor> inner, Chance chance)
       : inner_(std::move(inner)), chance_(std::move(chance)) {}
 
   void process(Bundle& bundle) override {
-    chance_(bundle, false);
+    if (const char* reason = chance_(bundle, false)) return bundle.fail_transiently(reason);
     inner_->process(bundle);
-    chance_(bundle, true);
+    if (const char* reason = chance_(bundle, true)) bundle.fail_transiently(reason);
   }
   void finalize() override { inner_->finalize(); }
   void close() override { inner_->close(); }
@@ -51,22 +52,20 @@ void JobFaults::infect(Graph& graph, bool choose_retries) {
   graph.wrap_processors([=, this](StageId, ProcessorFactory make) -> ProcessorFactory {
     return [=, this, make = std::move(make)](NodeId worker) {
       return std::make_unique<FallibleProcessor>(
-          make(worker), [=, this](Bundle& bundle, bool has_run) {
-            if (has_run && choose_retries) retry_if_chosen(bundle);
-            if (world_.strikes(has_run ? after_ : before_, worker)) {
-              throw TransientError(has_run ? job_fault::kBundleFailureAfter
-                                           : job_fault::kBundleFailureBefore);
-            }
+          make(worker), [=, this](Bundle& bundle, bool has_run) -> const char* {
+            if (has_run && choose_retries && chooses_retry(bundle)) return kBundleRetry;
+            if (!world_.strikes(has_run ? after_ : before_, worker)) return nullptr;
+            return has_run ? job_fault::kBundleFailureAfter : job_fault::kBundleFailureBefore;
           });
     };
   });
 }
 
 // A retry is not itself chosen, or a seed that always chooses one would never commit.
-void JobFaults::retry_if_chosen(Bundle& bundle) {
-  if (retrying_.erase(bundle.place()) != 0 || bundle.choose(kBundleRetrySite, 2) == 0) return;
+bool JobFaults::chooses_retry(Bundle& bundle) {
+  if (retrying_.erase(bundle.place()) != 0 || bundle.choose(kBundleRetrySite, 2) == 0) return false;
   retrying_.insert(bundle.place());
-  throw TransientError(std::string(kBundleRetrySite.name));
+  return true;
 }
 
 std::optional<std::uint32_t> JobFaults::rescale() {

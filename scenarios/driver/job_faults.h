@@ -24,7 +24,7 @@ class JobFaults {
   std::optional<std::uint32_t> rescale();
 
  private:
-  void retry_if_chosen(Bundle& bundle);
+  bool chooses_retry(Bundle& bundle);
 
   sim::World& world_;
   std::set<Place> retrying_;

@@ -9,8 +9,7 @@ constexpr Micros kGraceUs = 75 * kMinute;
 constexpr sim::Step kGraceSteps = 20'000;
 
 bool has_work_before(const replay::RunState& state, Micros clock_us) {
-  return std::ranges::any_of(state.unordered_work(), [clock_us](const auto& entry) {
-    const replay::Work& work = entry.second;
+  return std::ranges::any_of(state.unordered_work(), [clock_us](const replay::Work& work) {
     const auto* timer = work.as<replay::OpenTimer>();
     return timer != nullptr ? timer->due <= clock_us / kMillisecond
                             : work.as<replay::OpenSplit>() == nullptr;
@@ -20,8 +19,8 @@ bool has_work_before(const replay::RunState& state, Micros clock_us) {
 }  // namespace
 
 bool Settling::waits_for_the_drain(const replay::RunState& state) {
-  return std::ranges::any_of(state.unordered_work(), [&state](const auto& entry) {
-    const event::PlaceWaiting& waiting = state.place(entry.second.place).waiting;
+  return std::ranges::any_of(state.unordered_work(), [&state](const replay::Work& work) {
+    const event::PlaceWaiting& waiting = state.place(work.place).waiting;
     return waiting.wait == event::Wait::kSideInput && waiting.side_window.is_global() &&
            !state.stages()[waiting.side_stage].bounded;
   });

@@ -12,10 +12,14 @@
 #include "lowtide/scenarios/driver/caller_waits.h"
 #include "lowtide/scenarios/driver/exposure_log.h"
 #include "lowtide/scenarios/driver/fault_bursts.h"
+#include "lowtide/scenarios/driver/gauge.h"
 #include "lowtide/scenarios/driver/heartbeat.h"
 #include "lowtide/scenarios/driver/job_faults.h"
+#include "lowtide/scenarios/driver/orders.h"
 #include "lowtide/scenarios/driver/own_checkers.h"
+#include "lowtide/scenarios/driver/pause.h"
 #include "lowtide/scenarios/driver/settling.h"
+#include "lowtide/scenarios/driver/sight_log.h"
 #include "lowtide/scenarios/driver/sinks.h"
 
 namespace lowtide::scenarios {
@@ -24,18 +28,6 @@ namespace {
 using replay::Verdict;
 
 constexpr ChoiceSite kEndTimersSite("end-timers");
-
-/// A drain or a cancel that the spec asks for and that the current job has not had yet.
-struct PendingOrder {
-  const char* name;
-  sim::Moment at;
-  Command (*make)();
-
-  bool timed() const { return at.unit == sim::Moment::Unit::kTime; }
-  bool due(const replay::Stamp& now) const {
-    return at.value <= (timed() ? now.elapsed_us : static_cast<std::int64_t>(now.step));
-  }
-};
 
 }  // namespace
 
@@ -58,7 +50,10 @@ struct Simulation::Parts final : EventSink, sim::Observer {
         warnings(spec),
         world(spec.plan, this),
         services(world, spec.input.feeds, spec.plan.start_us),
-        bursts(spec.plan, world) {}
+        bursts(spec.plan, world) {
+    if (spec.keeps_sights) sights.emplace();
+    if (gauge != nullptr && !spec.pause_step) ++gauge->runs;
+  }
   // The nodes use the other members until they have unwound.
   ~Parts() override { retire_job(); }
 
@@ -89,12 +84,17 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     judge->event(now, event);
     warnings.event(judge->state(), event);
     exposures.event(event);
+    if (sights) sights->event(judge->state(), now, event);
     collect(event);
     drain_if_settled(event);
     bursts.event(event);
     follow_stretch();
     if (!objection && !checkers.empty()) objection = consult(checkers, now, event);
     if (judge->urgent() || rescale_to || objection) world.stop();
+  }
+
+  void mark(NodeId node, std::string_view name) override {
+    if (sights && judge) sights->mark(judge->state(), stamp(node), name);
   }
 
   void collect(const Event& event) {
@@ -165,16 +165,28 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     constexpr sim::Step kPeriod = replay::Judge::kReviewSteps;
     replay::Budget limit = judge->deadline();
     limit.steps = std::min(limit.steps, (world.step() / kPeriod + 1) * kPeriod);
-    limit.steps = std::min(limit.steps, spec.stop_step.value_or(limit.steps));
     limit.time_us = std::min(limit.time_us, until_us);
-    for (const PendingOrder& order : orders) {
-      if (order.timed()) {
-        limit.time_us = std::min(limit.time_us, order.at.value);
-      } else {
-        limit.steps = std::min(limit.steps, static_cast<sim::Step>(order.at.value));
-      }
+    for (const PendingOrder& order : orders) order.bound(limit);
+    // A pause leaves no mark on the run: it goes on to the same limit, without a review.
+    for (;;) {
+      const sim::Step last = std::min(limit.steps, spec.stop_step.value_or(limit.steps));
+      const sim::Halt halt =
+          world.run(std::min(last, spec.pause_step.value_or(last)), limit.time_us);
+      if (world.step() != spec.pause_step) return halt;
+      pause();
+      if (halt != sim::Halt::kStepLimit) return halt;
     }
-    return world.run(limit.steps, limit.time_us);
+  }
+
+  void pause() {
+    spec.pause_step.reset();
+    if (!on_pause) return;
+    replay::RunSpec next = on_pause();
+    world.redirect(next.plan);
+    spec.plan = std::move(next.plan);
+    spec.stop_step = next.stop_step;
+    spec.pause_step = next.pause_step;
+    if (gauge != nullptr && !spec.pause_step) ++gauge->runs;
   }
 
   void review(sim::Halt halt, bool caller_may_order) {
@@ -205,6 +217,10 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   /// Runs to the next review. Returns false once the caller's wait is over.
   bool run_a_while(Micros until_us) {
     heartbeat.beats.fetch_add(1, std::memory_order_relaxed);
+    if (gauge != nullptr) {
+      gauge->step = world.step();
+      gauge->elapsed_us = world.elapsed_us();
+    }
     give_due_orders();
     const bool exhausted = !revision_1() && waits.exhausted(judge->last_progress().step);
     if (exhausted) log.time_was_stretched(world.step());
@@ -265,7 +281,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     bursts.keep_calm(false);
   }
 
-  const replay::RunSpec spec;
+  replay::RunSpec spec;  ///< Only a pause changes it.
   replay::TraceSink* const sink;
   replay::OutcomeLog log;
   replay::WarningLog warnings;
@@ -273,6 +289,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
   services::Services services;
   FaultBursts bursts;
   ExposureLog exposures;
+  std::optional<SightLog> sights;
   std::optional<JobFaults> faults;
   std::vector<Checker> checkers;
 
@@ -404,6 +421,8 @@ replay::Outcome Simulation::finish() {
   replay::Outcome last = parts_->outcome();
   last.sinks = sinks_of(parts_->services, parts_->spec.keeps_sink_rows);
   std::ranges::move(parts_->services.notes(), std::back_inserter(last.notes));
+  last.detours = parts_->spec.plan.detours;
+  if (parts_->sights) last.sights = parts_->sights->sights();
   parts_->warnings.complete(last);
   parts_->retire_job();
   if (parts_->sink != nullptr) parts_->sink->end(last);

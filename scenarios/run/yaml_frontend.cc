@@ -149,6 +149,8 @@ class YamlFrontend final : public Frontend {
     return outcome;
   }
 
+  bool runs_may_fork() const override { return true; }
+
   std::vector<replay::Input> smaller(const replay::Input& input) override {
     const LoadedScenario& loaded = loaded_for(input);
     std::vector<replay::Input> inputs;

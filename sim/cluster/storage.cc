@@ -4,8 +4,23 @@ namespace lowtide::sim {
 namespace {
 
 constexpr std::size_t kWrittenBytesPerMicro = 50;
+constexpr std::size_t kLargeTableRows = 256;
+constexpr std::size_t kShortValueBytes = 128;
 
 }  // namespace
+
+void Storage::Table::put(const Bytes& key, const Blob& value) {
+  if (!packed.empty()) packed.erase(key);
+  if (shared.size() < kLargeTableRows || value->size() > kShortValueBytes || shared.contains(key)) {
+    shared.insert_or_assign(key, value);
+  } else {
+    packed.insert(Packed<std::monostate>({}, key, *value));
+  }
+}
+
+void Storage::Table::erase(const Bytes& key) {
+  if (shared.erase(key) == 0 && !packed.empty()) packed.erase(key);
+}
 
 CommitStatus Storage::commit(NodeId node, const Transaction& transaction) {
   wait_for_write(node, transaction);
@@ -25,8 +40,11 @@ std::optional<std::vector<Row>> Storage::scan(NodeId node, TableId table) {
   if (injector_.chance(Kind::kStorageError, node)) return {};
   std::vector<Row> rows;
   if (table >= tables_.size()) return rows;
-  rows.reserve(tables_[table].size());
-  for (const auto& [key, value] : tables_[table]) rows.push_back({table, key, value});
+  const auto& [shared, packed] = tables_[table];
+  rows.reserve(shared.size() + packed.size());
+  for (const auto& [key, value] : shared) rows.push_back({table, key, value});
+  for (const auto& row : packed)
+    rows.push_back({table, Bytes(row->key()), make_blob(Bytes(row->value()))});
   std::ranges::sort(rows, {}, &Row::key);
   return rows;
 }
@@ -35,7 +53,7 @@ void Storage::write(const std::vector<Row>& writes) {
   for (const Row& row : writes) {
     if (row.table >= tables_.size()) tables_.resize(std::size_t{row.table} + 1);
     if (row.value) {
-      tables_[row.table].insert_or_assign(row.key, row.value);
+      tables_[row.table].put(row.key, row.value);
     } else {
       tables_[row.table].erase(row.key);
     }
@@ -83,8 +101,10 @@ bool Storage::apply(const Transaction& transaction) {
 
 Blob Storage::find(TableId table, const Bytes& key) const {
   if (table >= tables_.size()) return nullptr;
-  const auto found = tables_[table].find(key);
-  return found == tables_[table].end() ? nullptr : found->second;
+  const auto& [shared, packed] = tables_[table];
+  if (const auto found = shared.find(key); found != shared.end()) return found->second;
+  const auto found = packed.find(key);
+  return found == packed.end() ? nullptr : make_blob(Bytes((*found)->value()));
 }
 
 }  // namespace lowtide::sim

@@ -6,6 +6,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "lowtide/engine/seam/packed.h"
 #include "lowtide/sim/faults/injector.h"
 #include "lowtide/sim/kernel/kernel.h"
 
@@ -25,6 +26,15 @@ class Storage {
   void clear() { tables_.clear(); }
 
  private:
+  /// A row is in one of the two. Once a table is large, its short rows go to `packed`.
+  struct Table {
+    void put(const Bytes& key, const Blob& value);
+    void erase(const Bytes& key);
+
+    absl::flat_hash_map<Bytes, Blob> shared;
+    PackedTable<std::monostate> packed;
+  };
+
   void let_others_run();
   void wait_for_write(NodeId node, const Transaction& transaction);
   CommitStatus attempt(NodeId node, const Transaction& transaction);
@@ -34,7 +44,7 @@ class Storage {
   const Progress& progress_;
   Kernel& kernel_;
   Injector& injector_;
-  std::vector<absl::flat_hash_map<Bytes, Blob>> tables_;
+  std::vector<Table> tables_;
 };
 
 }  // namespace lowtide::sim

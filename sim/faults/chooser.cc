@@ -19,9 +19,20 @@ Chooser::Chooser(const Plan& plan, Progress& progress)
       drawing_(plan.draw_choices),
       thins_(plan.revision > 1),
       covering_(plan.revision > 1 && is_covering_seed(plan.seed)) {
-  for (const Choice& choice : plan.choices) {
+  script(plan.choices);
+}
+
+void Chooser::script(const std::vector<Choice>& choices) {
+  scripted_.clear();
+  for (const Choice& choice : choices) {
     scripted_[{{key_of(choice.site), choice.entity}, choice.occurrence}] = choice.value;
   }
+}
+
+void Chooser::reseed(std::uint64_t seed) {
+  seed_ = seed;
+  covering_ = false;
+  for (auto& [where, tally] : tallies_) tally.factor = factor_for(where);
 }
 
 std::uint32_t Chooser::choose(const ChoiceSite& site, std::uint32_t entity, std::uint32_t options) {
@@ -34,9 +45,9 @@ std::uint32_t Chooser::choose(const ChoiceSite& site, std::uint32_t entity, std:
     tally = {.factor = factor_for(where), .index = offered_.size()};
     offered_.push_back({std::string(site.name), entity});
   }
-  if (tally.factor.early_one_in == 0 && scripted_.empty()) return 0;
   const std::uint64_t occurrence = tally.occurrences++;
-  const auto scripted = scripted_.find({where, occurrence});
+  if (tally.factor.early_one_in == 0 && scripted_.empty()) return 0;
+  const auto scripted = scripted_.empty() ? scripted_.end() : scripted_.find({where, occurrence});
   const std::uint32_t value = scripted != scripted_.end()
                                   ? std::min(scripted->second, options - 1)
                                   : draw(where, tally.factor, occurrence, options);

@@ -13,6 +13,9 @@ class Chooser {
   Chooser(const Plan& plan, Progress& progress);
 
   std::uint32_t choose(const ChoiceSite& site, std::uint32_t entity, std::uint32_t options);
+  void script(const std::vector<Choice>& choices);
+  /// From now on, this seed decides which sites vary, and how.
+  void reseed(std::uint64_t seed);
   /// Every answer from now on is 0.
   void stop();
   const std::vector<OfferedChoice>& offered() const { return offered_; }

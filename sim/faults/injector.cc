@@ -34,7 +34,7 @@ Strike draw_strike(Random& random, Kind kind, const FaultKind& about, std::uint3
 
 }  // namespace
 
-Injector::Injector(const Plan& plan, Progress& progress)
+Injector::Injector(Plan& plan, Progress& progress)
     : plan_(plan), progress_(progress), horizon_(plan.draw_faults ? horizon_of(plan.seed) : 0) {
   kinds_.reserve(kBuiltInKinds.size() + kUsualOwnKinds);
   for (const std::string_view name : kBuiltInKinds) append_kind(built_in_kind(name));
@@ -42,6 +42,13 @@ Injector::Injector(const Plan& plan, Progress& progress)
     const auto kind =
         static_cast<Kind>(std::ranges::find(kBuiltInKinds, fault.kind) - kBuiltInKinds.begin());
     if (is_appointment(kind, fault)) appointments_.push_back({kind, fault});
+  }
+  note_last_moments(plan.faults);
+}
+
+void Injector::note_last_moments(const std::vector<Fault>& faults) {
+  last_step_ = last_time_us_ = -1;
+  for (const Fault& fault : faults) {
     if (fault.at.unit == Moment::Unit::kStep) last_step_ = std::max(last_step_, fault.at.value);
     if (fault.at.unit == Moment::Unit::kTime)
       last_time_us_ = std::max(last_time_us_, fault.at.value);
@@ -67,20 +74,28 @@ Kind Injector::append_kind(FaultKind kind) {
   return number;
 }
 
+Injector::Chances& Injector::chances_of(KindState& state, std::uint32_t entity,
+                                        std::uint32_t receiver) const {
+  constexpr std::uint32_t kNear = 8;
+  const bool near = entity < kNear && (receiver < kNear || receiver == kAny);
+  if (near && state.near_chances.empty())
+    state.near_chances.resize(receiver == kAny ? kNear : kNear * kNear);
+  std::optional<Chances>& chances =
+      near ? state.near_chances[receiver == kAny ? entity : receiver * kNear + entity]
+           : state.far_chances[std::uint64_t{entity} << 32U | receiver];
+  if (!chances) chances = Chances{Random(plan_.seed, key_of(state.about.name), entity, receiver)};
+  return *chances;
+}
+
 std::optional<Strike> Injector::consider(Kind kind, KindState& state, std::uint32_t entity,
                                          std::uint32_t peer) {
   const std::uint32_t receiver = strikes_messages(kind) ? peer : kAny;
-  const std::uint64_t where = std::uint64_t{entity} << 32U | receiver;
-  auto chances = state.chances.find(where);
-  if (chances == state.chances.end()) {
-    const Random draws(plan_.seed, key_of(state.about.name), entity, receiver);
-    chances = state.chances.emplace(where, Chances{draws}).first;
-  }
-  const std::int64_t number = chances->second.count++;
+  Chances& chances = chances_of(state, entity, receiver);
+  const std::int64_t number = chances.count++;
   std::optional<Strike> strike;
   if (!state.scripted.empty()) strike = take_scripted(kind, entity, receiver);
   if (!strike && may_draw(state) && progress_.step >= state.rate.onset) {
-    Random random = chances->second.draws.with(number);
+    Random random = chances.draws.with(number);
     if (!random.one_in(state.rate.one_in)) return {};
     --state.rate.cap;
     strike = draw_strike(random, kind, state.about, entity, peer);
@@ -100,13 +115,21 @@ void Injector::begin_burst(std::uint64_t key) {
   for (KindState& state : kinds_) state.burst = burst_rate(plan_, key, state.about.name);
 }
 
+void Injector::begin_detour(std::uint64_t seed) {
+  if (!plan_.draw_faults || stopped_) return;
+  horizon_ = 0;
+  burst_seed_ = seed;
+  burst_end_ = progress_.step + detour_length(seed);
+  for (KindState& state : kinds_) state.burst = detour_rate(plan_, seed, state.about.name);
+}
+
 // All the chances of one step draw alike. So the first of them strikes if any does, as it would if
 // the fault were scripted for this time.
 std::optional<Fault> Injector::draw_in_burst(Kind kind, std::uint32_t entity, std::uint32_t peer) {
   KindState& state = kinds_[static_cast<std::size_t>(kind)];
   if (state.burst.cap == 0 || !in_burst()) return {};
   const std::uint32_t receiver = strikes_messages(kind) ? peer : kAny;
-  Random random(plan_.seed, key_of("burst"), key_of(state.about.name), entity, receiver,
+  Random random(burst_seed_, key_of("burst"), key_of(state.about.name), entity, receiver,
                 progress_.step);
   if (!random.one_in(state.burst.one_in)) return {};
   --state.burst.cap;
@@ -153,6 +176,16 @@ bool Injector::healed() const {
   return !drawing() && !in_burst() && progress_.elapsed_us >= calm_from_us_ &&
          progress_.elapsed_us > last_time_us_ &&
          static_cast<std::int64_t>(progress_.step) > last_step_;
+}
+
+void Injector::keep_only(const std::vector<Fault>& faults) {
+  plan_.faults = faults;  // For the kinds that are added later.
+  for (KindState& state : kinds_) {
+    scripted_left_ -= std::erase_if(state.scripted, [&faults](const Scripted& each) {
+      return std::ranges::count(faults, each.fault) == 0;
+    });
+  }
+  note_last_moments(faults);
 }
 
 void Injector::stop_all() {

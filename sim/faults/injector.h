@@ -30,7 +30,7 @@ struct Appointment {
 
 class Injector {
  public:
-  Injector(const Plan& plan, Progress& progress);
+  Injector(Plan& plan, Progress& progress);
 
   /// A name that is already known keeps its number.
   Kind add_kind(const FaultKind& kind);
@@ -58,6 +58,8 @@ class Injector {
 
   /// It replaces a burst that is still going on.
   void begin_burst(std::uint64_t key);
+  /// Ends the seed's own faults, but for its bursts, and begins a burst that `seed` alone decides.
+  void begin_detour(std::uint64_t seed);
   bool in_burst() const { return progress_.step < burst_end_; }
   /// `chance` calls it for all but the kinds that strike nodes. The caller reports the fault.
   std::optional<Fault> draw_in_burst(Kind kind, std::uint32_t entity, std::uint32_t peer);
@@ -77,6 +79,8 @@ class Injector {
 
   bool healed() const;
   void stop_drawing() { horizon_ = burst_end_ = 0; }
+  /// Forgets the scripted faults that are not among these.
+  void keep_only(const std::vector<Fault>& faults);
   /// Scripted faults too.
   void stop_all();
 
@@ -95,18 +99,21 @@ class Injector {
     FaultRate rate;
     FaultRate burst;
     std::vector<Scripted> scripted;
-    absl::flat_hash_map<std::uint64_t, Chances> chances;
+    std::vector<std::optional<Chances>> near_chances;  ///< Of the first few nodes, by position.
+    absl::flat_hash_map<std::uint64_t, std::optional<Chances>> far_chances;
   };
 
   bool drawing() const { return progress_.step < horizon_; }
   bool may_draw(const KindState& state) const { return state.rate.cap != 0 && drawing(); }
   Kind append_kind(FaultKind kind);
+  void note_last_moments(const std::vector<Fault>& faults);
+  Chances& chances_of(KindState& state, std::uint32_t entity, std::uint32_t receiver) const;
   std::optional<Strike> consider(Kind kind, KindState& state, std::uint32_t entity,
                                  std::uint32_t peer);
   std::optional<Strike> take_scripted(Kind kind, std::uint32_t entity, std::uint32_t receiver);
   bool is_due(const Moment& at, std::int64_t chance) const;
 
-  const Plan& plan_;
+  Plan& plan_;
   Progress& progress_;
   std::vector<KindState> kinds_;
   std::vector<Appointment> appointments_;
@@ -114,6 +121,7 @@ class Injector {
   bool stopped_ = false;
   Step horizon_;
   Step burst_end_ = 0;
+  std::uint64_t burst_seed_ = plan_.seed;
   std::optional<Outage> outage_ = outage_of(plan_);
   Micros calm_from_us_ = 0;
   // The last step and time for which a fault is scripted.

@@ -65,6 +65,26 @@ FaultRate burst_rate(const Plan& plan, std::uint64_t key, std::string_view kind)
   return rate;
 }
 
+Step detour_length(std::uint64_t seed) {
+  return static_cast<Step>(Random(seed, key_of("detour-length")).log_uniform(32, 255));
+}
+
+// A fault of a node has a chance at every step, and a pause, a partition or a skewed clock mostly
+// only puts off what the detour is aimed at. So those are rare, and all others strike at once.
+FaultRate detour_rate(const Plan& plan, std::uint64_t seed, std::string_view kind) {
+  Random random(seed, key_of("detour-rate"), key_of(kind));
+  const auto number =
+      static_cast<Kind>(std::ranges::find(kBuiltInKinds, kind) - kBuiltInKinds.begin());
+  std::uint64_t tenths_on = strikes_nodes(number) ? 1 : 5;
+  if (number == Kind::kCrash) tenths_on = 6;
+  if (!may_draw(plan, kind) || random.below(10) >= tenths_on) return {};
+  FaultRate rate;
+  rate.cap = static_cast<std::uint32_t>(random.log_uniform(1, 4));
+  rate.one_in = static_cast<std::uint64_t>(strikes_nodes(number) ? random.log_uniform(2, 31)
+                                                                 : random.log_uniform(1, 7));
+  return rate;
+}
+
 std::uint64_t choice_rate(std::uint64_t seed, std::uint64_t site) {
   Random random(seed, key_of("choice-rate"), site);
   return random.one_in(2) ? 0 : static_cast<std::uint64_t>(random.log_uniform(1, 63));

@@ -25,6 +25,10 @@ Step burst_length(std::uint64_t seed, std::uint64_t key);
 /// It has no onset.
 FaultRate burst_rate(const Plan& plan, std::uint64_t key, std::string_view kind);
 
+/// The same two for the burst with which a detour begins.
+Step detour_length(std::uint64_t seed);
+FaultRate detour_rate(const Plan& plan, std::uint64_t seed, std::string_view kind);
+
 /// One in how many answers at a site are other than 0; 0 for a site that is off.
 std::uint64_t choice_rate(std::uint64_t seed, std::uint64_t site);
 

@@ -152,6 +152,10 @@ Task* Kernel::begin_step() {
   for (;;) {
     halt_ = limit_reached();
     if (halt_) return nullptr;
+    if (progress_.step >= awaited_step_) {
+      awaited_step_ = kNoStep;
+      std::exchange(awaited_action_, nullptr)();
+    }
     if (tells_ && last_node_) tells_ = between_steps_(*std::exchange(last_node_, std::nullopt));
     timers_.fire_until(progress_.elapsed_us);
     if (!halted_.empty()) return nullptr;

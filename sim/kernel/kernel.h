@@ -17,6 +17,8 @@ class Kernel {
   /// returns false.
   using BetweenSteps = std::function<bool(NodeId)>;
 
+  static constexpr Step kNoStep = ~Step{0};
+
   Kernel(const Plan& plan, Progress& progress, BetweenSteps between_steps);
 
   Timers& timers() { return timers_; }
@@ -49,6 +51,11 @@ class Kernel {
   bool dictated() const { return dictated_; }
   /// Calls BetweenSteps again, although it has returned false.
   void resume_between_steps() { tells_ = true; }
+  /// Calls `action` once this step has run, ahead of BetweenSteps. It replaces an earlier request.
+  void after_step(Step step, std::function<void()> action) {
+    awaited_step_ = step;
+    awaited_action_ = std::move(action);
+  }
   void stop() { stopped_ = true; }
   void stretch_idle_time(Micros span_us) { min_jump_us_ = span_us; }
   void on_host_stack(const std::function<void()>& action);
@@ -69,6 +76,8 @@ class Kernel {
   Progress& progress_;
   BetweenSteps between_steps_;
   bool tells_ = true;  ///< Whether it still wants to be called.
+  Step awaited_step_ = kNoStep;
+  std::function<void()> awaited_action_;
   Timers timers_;
   using ManyToABlock = boost::container::deque_options_t<boost::container::block_size<32>>;
   boost::container::deque<Task, void, ManyToABlock> tasks_;

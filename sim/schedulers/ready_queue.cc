@@ -7,13 +7,19 @@
 namespace lowtide::sim {
 
 ReadyQueue::ReadyQueue(const Plan& plan, Progress& progress)
-    : progress_(progress), seed_(plan.seed), deviations_(plan.deviations) {
-  std::ranges::stable_sort(deviations_, std::greater{}, &Deviation::step);
+    : progress_(progress), seed_(plan.seed) {
+  script(plan.deviations);
   if (plan.scheduling == Scheduling::kUniform) uniform_.emplace(seed_);
   if (plan.scheduling == Scheduling::kPct) {
     unfair_until_ = horizon_of(seed_);
     use(make_pct_scheduler(seed_, unfair_until_));
   }
+}
+
+void ReadyQueue::script(const std::vector<Deviation>& deviations) {
+  deviations_ = deviations;
+  std::erase_if(deviations_, [this](const Deviation& each) { return each.step <= progress_.step; });
+  std::ranges::stable_sort(deviations_, std::greater{}, &Deviation::step);
 }
 
 Task* ReadyQueue::find(std::uint32_t task_id) {

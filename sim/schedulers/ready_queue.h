@@ -34,6 +34,8 @@ class ReadyQueue {
   bool fair() const { return unfair_until_ == 0 && deviations_.empty(); }
   /// Ends an unfair strategy. The plan's own deviations still apply.
   void make_fair();
+  /// Replaces the deviations that are still to come.
+  void script(const std::vector<Deviation>& deviations);
   /// Forgets the plan.
   void branch(std::uint64_t seed);
 

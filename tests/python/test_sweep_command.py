@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -49,6 +50,35 @@ def test_dask_reports_as_a_local_sweep_does_though_a_worker_is_killed(tmp_path):
         with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as remote:
             os.kill(worker_running_a_part(client), signal.SIGKILL)
             assert json.loads(remote.communicate(timeout=200)[0]) == local
+
+
+def test_a_guided_sweep_is_the_same_on_dask(tmp_path):
+    words = [WORDCOUNT, "--guided", "--seeds", "40", "--json"]
+    local = json.loads(sweep(tmp_path, *words).stdout)
+    assert local["inputs"][0]["guide"]["leads"]
+    with LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        remote = sweep(tmp_path, *words, "--dask", cluster.scheduler_address)
+    assert json.loads(remote.stdout) == local
+
+
+def test_a_long_run_shows_on_a_terminal_how_far_it_is(tmp_path):
+    (tmp_path / "long.yaml").write_text("""
+        version: 1
+        pipeline:
+          - {name: Read, kind: sequence, count: 100000000, every: 1s}
+    """)
+    ours, theirs = pty.openpty()
+    command = [*SWEEP[:-1], "run", "long.yaml", "--max-steps", "10000000000"]
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, cwd=tmp_path, stderr=theirs, env=environment) as running:
+        os.close(theirs)
+        screen = b""
+        while b"simulated] Running long.yaml" not in screen:
+            screen += os.read(ours, 65536)
+        running.kill()
+    assert re.search(rb"\[\d+s, step \d+, \w+ simulated\]", screen)
 
 
 def test_an_address_that_dask_cannot_use_is_bad_input(tmp_path):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -28,10 +29,24 @@ class Bench:
     build: Path
     scratch: Path
     rounds: int
+    released: Path  # The build folder of the last release.
 
     @property
     def lowtide(self) -> Path:
         return self.build / "lowtide"
+
+    def as_released(self) -> Bench:
+        return replace(self, build=self.released)
+
+    def in_python(self, *words: str | int | Path) -> Command:
+        return [
+            "env",
+            f"PYTHONPATH={self.build / 'python'}",
+            sys.executable,
+            "-m",
+            "lowtide",
+            *words,
+        ]
 
     def briefly(self) -> Bench:
         """For commands that take long."""
@@ -41,9 +56,9 @@ class Bench:
         options: Command = ["--seeds", seeds, "--jobs", jobs, "--out", self.scratch / "sweep"]
         return [self.lowtide, "sweep", scenario, *options]
 
-    def costs(self, *commands: Command) -> list[Cost]:
+    def costs(self, *commands: Command, exit_code: int = 0) -> list[Cost]:
         """The least cost of each, as other work on a machine only ever adds. They take turns."""
-        rounds = [[run(command) for command in commands] for _ in range(self.rounds)]
+        rounds = [[run(command, exit_code) for command in commands] for _ in range(self.rounds)]
         return [
             Cost(
                 min(cost.cpu_s for cost in each),
@@ -53,13 +68,6 @@ class Bench:
             for each in zip(*rounds, strict=True)
         ]
 
-    def pairs(self, first: Command, second: Command, count: int) -> list[tuple[Cost, Cost]]:
-        """For a ratio near its target. Neighbours in time meet much the same machine."""
-        return [
-            (run(first), run(second)) if index % 2 == 0 else (run(second), run(first))[::-1]
-            for index in range(count)
-        ]
-
 
 def spread(values: Sequence[float], form: str) -> str:
     """The median, and the range."""
@@ -67,17 +75,17 @@ def spread(values: Sequence[float], form: str) -> str:
     return f"{median:{form}} ({min(values):{form}} to {max(values):{form}})"
 
 
-def run(command: Command) -> Cost:
-    """A command that fails has measured nothing, so that is an error."""
+def run(command: Command, *exit_codes: int) -> Cost:
+    """A command that ends otherwise than expected has measured nothing, so that is an error."""
     # A child of this process would count this process's memory as its own; one of `time` does not.
     with tempfile.NamedTemporaryFile("r") as peak_kb, tempfile.TemporaryFile("w+") as output:
-        words = ["/usr/bin/time", "-f", "%M", "-o", peak_kb.name, *map(str, command)]
+        words = ["/usr/bin/time", "-qf", "%M", "-o", peak_kb.name, *map(str, command)]
         start_s = time.perf_counter()
         with subprocess.Popen(words, stdout=output, stderr=output) as child:
             _, status, usage = os.wait4(child.pid, 0)
             child.returncode = os.waitstatus_to_exitcode(status)
         wall_s = time.perf_counter() - start_s
-        if child.returncode != 0:
+        if child.returncode not in (exit_codes or (0,)):
             output.seek(0)
             raise SystemExit(f"{' '.join(words[5:])} failed:\n{output.read()}")
         return Cost(usage.ru_utime + usage.ru_stime, wall_s, int(peak_kb.read()) / 1024)

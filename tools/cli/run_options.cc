@@ -16,6 +16,7 @@
 #include "lowtide/scenarios/yaml/duration.h"
 #include "lowtide/sim/faults/covering.h"
 #include "lowtide/sim/services/faults.h"
+#include "lowtide/tools/cli/detours.h"
 #include "lowtide/tools/cli/input_names.h"
 
 namespace lowtide::tools {
@@ -142,6 +143,7 @@ replay::RunSpec RunOptions::applied_to(replay::RunSpec spec) const {
       }
     }
   }
+  if (!detours.empty()) plan.detours = detours;
   spec.precombine = spec.input.hosted && !plan.draw_choices;
   plan.scheduling = scheduler.value_or(plan.scheduling);
   if (drain) spec.drain = drain;
@@ -165,6 +167,7 @@ std::vector<std::string> RunOptions::words() const {
   std::vector<std::string> words;
   if (seed) words = {"--seed", std::to_string(*seed)};
   if (faults) words.emplace_back("--faults");
+  if (!detours.empty()) words.insert(words.end(), {"--detours", detours_text(detours)});
   add_moment_words(words, "drain", drain);
   add_moment_words(words, "cancel", cancel);
   for (const std::string& name : until) words.push_back("--until=" + name);

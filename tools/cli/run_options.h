@@ -12,6 +12,7 @@ struct RunOptions {
   std::optional<std::uint64_t> seed{};
   /// Draws faults and choices, and lets the seed pick the scheduler.
   bool faults = false;
+  std::vector<sim::Detour> detours{};
   std::optional<sim::Moment> drain{};
   std::optional<sim::Moment> cancel{};
   std::vector<std::string> until{};
@@ -32,7 +33,7 @@ struct RunOptions {
   std::string defect{};
   std::string classpath{};  ///< It becomes a part of the input, and so is not among the `words`.
 
-  /// All but --seed and --faults, which a sweep sets by itself.
+  /// All but --seed, --faults and --detours, which a sweep sets by itself.
   void declare_shared(Syntax& syntax);
 
   /// Loads all that the path stands for, with the feeds and the other options for outside systems.

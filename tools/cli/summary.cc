@@ -5,6 +5,7 @@
 
 #include "lowtide/replay/blame/causes.h"
 #include "lowtide/replay/text/describe.h"
+#include "lowtide/tools/cli/detours.h"
 #include "lowtide/tools/cli/sink_files.h"
 
 namespace lowtide::tools {
@@ -67,6 +68,7 @@ Text outcome_text(const replay::Outcome& outcome, bool verbose) {
   if (verbose) text.append(fields_text(count_fields(outcome.faults, outcome.rare_paths)));
   if (!outcome.sinks.empty()) text.field("sinks", sinks_text(sink_counts(outcome.sinks)));
   text.field("seed", std::to_string(outcome.seed));
+  if (!outcome.detours.empty()) text.field("detours", detours_text(outcome.detours));
   text.field("digest", digest_text(outcome.digest));
   return text;
 }
@@ -110,6 +112,7 @@ Json outcome_json(const replay::Outcome& outcome) {
       .set("digest", digest_text(outcome.digest))
       .set("blame", blame_json(outcome.blame))
       .set("warnings", blame_json(outcome.warnings))
+      .set("detours", outcome.detours.empty() ? Json() : Json(detours_text(outcome.detours)))
       .set("grade", graded ? Json(replay::name_of(outcome.grade)) : Json())
       .set("state", replay::name_of(outcome.state))
       .set("steps", outcome.steps)

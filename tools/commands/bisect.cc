@@ -8,6 +8,7 @@
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/summary.h"
 #include "lowtide/tools/rerun/listing.h"
+#include "lowtide/tools/rerun/pausing_server.h"
 #include "lowtide/tools/rerun/recorded_run.h"
 
 namespace lowtide::tools {
@@ -74,7 +75,7 @@ class BisectCommand : public Subcommand {
   }
 
   ExitCode execute(Console& console, const Frontends& frontends) override {
-    RecordedRun run(path_, console, frontends);
+    RecordedRun run(path_, console, frontends, "Bisecting");
     if (witness_.empty()) witness_ = run.sibling(".witness.ltr");
     check_output(witness_, run.inputs());
     const replay::Replayed replayed = run.replay();
@@ -83,9 +84,12 @@ class BisectCommand : public Subcommand {
     const replay::Outcome& outcome = replayed.outcome;
     Json json = outcome_json(outcome).set("step", {}).set("race_needed", {}).set("witness", {});
     if (replay::has_failed(outcome)) {
+      const PausingServer server(run.frontend(), run.spec());
+      options_.server = server.socket();
       report(console, run, replay::bisect(run.spec(), outcome, run.runner(), options_), outcome,
              json);
     } else {
+      run.end_progress();
       console.print(outcome_text(outcome).field("bisect", "there is no failure to bisect"));
     }
     console.result(std::move(json));
@@ -93,7 +97,7 @@ class BisectCommand : public Subcommand {
   }
 
  private:
-  void report(const Console& console, const RecordedRun& run, const replay::Bisection& found,
+  void report(const Console& console, RecordedRun& run, const replay::Bisection& found,
               const replay::Outcome& outcome, Json& json) const {
     const StepAccount account = account_of(run, found.step);
     Text text;
@@ -125,6 +129,7 @@ class BisectCommand : public Subcommand {
     } else {
       text.field("next", run.command(undecided ? "shrink" : "why", {path_}));
     }
+    run.end_progress();
     console.print(text);
     json.set("step", found.step)
         .set("race_needed", !found.witness && undecided ? Json() : Json(found.witness.has_value()))
@@ -133,7 +138,8 @@ class BisectCommand : public Subcommand {
         .set("abandoned", found.abandoned)
         .set("recovery_bound", replay::recovery_bound(options_.continuations))
         .set("confidence", 0.95)
-        .set("runs", found.runs);
+        .set("runs", found.runs)
+        .set("saved_steps", found.saved_steps);
   }
 
   static void describe_point(Text& text, sim::Step step, sim::Step steps, StepAccount account) {

@@ -49,7 +49,8 @@ class ReplayCommand : public Subcommand {
   ExitCode execute(Console& console, const Frontends& frontends) override {
     check_options(console);
     if (tolerant_) return replay_tolerantly(console, frontends);
-    RecordedRun run(path_, console, frontends);
+    const bool quiet = !gdb_ && !pdb_ && !jdwp_port_ && !listing() && !stop_step_;
+    RecordedRun run(path_, console, frontends, quiet ? "Replaying" : "");
     set_up_debugger(run.frontend());
     if (gdb_) return replay_in_gdb(console, run);
     if (!listing() && !stop_step_) return report(console, run, run.replay());
@@ -113,8 +114,9 @@ class ReplayCommand : public Subcommand {
     return report(console, run, replayed, std::move(events));
   }
 
-  ExitCode report(Console& console, const RecordedRun& run, const replay::Replayed& replayed,
+  ExitCode report(Console& console, RecordedRun& run, const replay::Replayed& replayed,
                   Json events = Json::array()) const {
+    run.end_progress();
     if (replayed.divergence) return run.report_divergence(console, replayed);
     const replay::Outcome& outcome = replayed.outcome;
     Text text = outcome_text(outcome, verbose_);

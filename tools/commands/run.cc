@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "lowtide/replay/format/writer.h"
+#include "lowtide/tools/cli/detours.h"
 #include "lowtide/tools/cli/escape.h"
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/input_names.h"
@@ -12,6 +13,7 @@
 #include "lowtide/tools/cli/subcommand.h"
 #include "lowtide/tools/cli/summary.h"
 #include "lowtide/tools/real/real_options.h"
+#include "lowtide/tools/rerun/run_progress.h"
 #include "lowtide/tools/sweep/baseline.h"
 
 namespace lowtide::tools {
@@ -33,6 +35,9 @@ class RunCommand : public Subcommand {
     syntax.program_arguments(arguments_);
     syntax.number("--seed", options_.seed, "The seed that decides the run");
     syntax.flag("--faults", options_.faults, "Inject faults and vary choices, as a sweep does");
+    syntax.option("--detours", "STEP:SEED,...",
+                  "With --faults, change course as a guided sweep did",
+                  [this](const std::string& text) { options_.detours = parse_detours(text); });
     syntax.text("--record", "FILE", recording_, "Record the run, for replay, why, bisect and view");
     syntax.flag("--verbose", verbose_, kVerboseHelp);
     real_.declare(syntax);
@@ -41,6 +46,8 @@ class RunCommand : public Subcommand {
 
   ExitCode execute(Console& console, const Frontends& frontends) override {
     const std::string& path = only_input(paths_);
+    if (!options_.detours.empty() && !options_.faults)
+      throw InputError("--detours changes which faults are drawn, so give --faults too");
     const bool real = real_.wanted(options_, path);
     std::vector<replay::RunSpec> specs = options_.load(frontends.for_path(path), path, arguments_);
     for (replay::RunSpec& spec : specs) spec = options_.applied_to(std::move(spec));
@@ -57,6 +64,7 @@ class RunCommand : public Subcommand {
  private:
   replay::Outcome run(const Frontends& frontends, replay::RunSpec spec,
                       const std::string& recording) const {
+    const RunProgress progress("Running " + spec.input.path);
     if (options_.strict && options_.faults) {
       const Subject subject{&frontends.for_input(spec.input), spec, options_};
       subject.frontend->prepare(spec.input);

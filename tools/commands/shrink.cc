@@ -12,6 +12,7 @@
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/cli/folding.h"
 #include "lowtide/tools/cli/summary.h"
+#include "lowtide/tools/rerun/pausing_server.h"
 #include "lowtide/tools/rerun/recorded_run.h"
 
 namespace lowtide::tools {
@@ -118,20 +119,25 @@ class ShrinkCommand : public Subcommand {
   }
 
   ExitCode execute(Console& console, const Frontends& frontends) override {
-    RecordedRun run(path_, console, frontends);
+    RecordedRun run(path_, console, frontends, "Shrinking");
     choose_outputs(run);
     const replay::Replayed replayed = run.replay();
     if (replayed.divergence) return run.report_divergence(console, replayed);
     if (!replay::has_failed(replayed.outcome)) {
+      run.end_progress();
       console.print(
           outcome_text(replayed.outcome).field("shrink", "there is no failure to shrink"));
       console.result(outcome_json(replayed.outcome).set("recording", {}).set("scenario", {}));
       return exit_code(replayed.outcome.verdict);
     }
-    replay::Shrunk shrunk = replay::shrink(run.spec(), run.runner(), options_for(run));
+    const PausingServer server(run.frontend(), run.spec());
+    replay::ShrinkOptions options = options_for(run);
+    options.server = server.socket();
+    replay::Shrunk shrunk = replay::shrink(run.spec(), run.runner(), options);
     if (shrunk.spec.input.text != run.spec().input.text)
       keep_lines(shrunk.outcome, replayed.outcome);
     run.record(shrunk.spec, recording_);
+    run.end_progress();
     write_scenario(console, run, shrunk.spec);
     write_feeds(run, shrunk.spec);
     report(console, run, shrunk);
@@ -219,6 +225,7 @@ class ShrinkCommand : public Subcommand {
                        .set("needs", Json::array_of(shrunk.variation.decisions))
                        .set("feeds", Json::object_of(feed_files_))
                        .set("runs", shrunk.runs)
+                       .set("saved_steps", shrunk.saved_steps)
                        .set("recording", recording_)
                        .set("scenario", scenario_.empty() ? Json() : Json(scenario_)));
   }

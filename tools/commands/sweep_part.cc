@@ -28,6 +28,10 @@ class SweepPartCommand : public Subcommand {
                     subject_.drain_moments = DrainMoments::parse(text);
                   });
     syntax.number("--horizon-us", subject_.horizon_us, "As --horizon for sweep");
+    syntax.flag("--guided", subject_.guided, "As for sweep");
+    syntax.flag("--stop-at-suspicion", subject_.stops_at_suspicion, "Leave proofs to the sweep");
+    syntax.texts("--route", "TEXT", listed_,
+                 "A guided run. The seeds are then positions among these");
     syntax.text("--out", "FILE", out_, "Where the trials go").required = true;
     subject_.options.declare_shared(syntax);
   }
@@ -42,9 +46,11 @@ class SweepPartCommand : public Subcommand {
     subject_.frontend->prepare(subject_.base.input);
     subject_.baseline = baseline_of(subject_, [] { return true; }).results;
     Bytes trials;
-    Batch batch = batch_of_trials(subject_, seeds_);
+    Routes routes{seeds_};
+    for (const std::string& text : listed_) routes.listed.push_back(Route::parse(text));
+    Batch batch = batch_of_trials(subject_, routes);
     batch.take = [&](std::uint64_t index, const Reply& reply) {
-      trials += framed(encode_trial(decode_trial(reply, seeds_.at(index))));
+      trials += framed(encode_trial(decode_trial(reply, routes.at(index))));
       return true;
     };
     run_in_processes(batch, 1);
@@ -57,6 +63,7 @@ class SweepPartCommand : public Subcommand {
   std::vector<std::string> arguments_;
   Subject subject_;
   Seeds seeds_;
+  std::vector<std::string> listed_;
   std::uint64_t identity_ = 0;
   std::string out_;
 };

@@ -53,7 +53,7 @@ std::optional<std::string> find_failing_seed(const SeedTest& test) {
     // Every run is recorded, since a second run would report the framework's failures twice.
     Bytes recording;
     replay::RecordingWriter writer([&recording](std::string_view bytes) { recording += bytes; });
-    const Trial trial = run_once(subject, seeds.at(index), &writer);
+    const Trial trial = run_once(subject, subject.spec_of({seeds.at(index)}), &writer);
     if (trial.code == ExitCode::kOk) continue;
     writer.flush();
     return failure_of_seed(test, trial.outcome, recording);

@@ -50,10 +50,12 @@ void announce_program(const Console& console, const replay::Input& input) {
                            input.directory));
 }
 
-RecordedRun::RecordedRun(std::string path, const Console& console, const Frontends& frontends)
+RecordedRun::RecordedRun(std::string path, const Console& console, const Frontends& frontends,
+                         const std::string& title)
     : path_(std::move(path)), reader_(path_), frontend_(frontends.for_input(spec().input)) {
   replay::require_this_engine(reader_, path_);
   announce_program(console, spec().input);
+  if (!title.empty()) progress_.emplace(title + " " + path_);
   runner_ = frontends.runner(spec().input);
 }
 
@@ -62,7 +64,8 @@ replay::Replayed RecordedRun::replay(replay::TraceSink* watcher,
   return replay::replay_strictly(reader_, runner_, watcher, stop_step);
 }
 
-ExitCode RecordedRun::report_divergence(Console& console, const replay::Replayed& replayed) const {
+ExitCode RecordedRun::report_divergence(Console& console, const replay::Replayed& replayed) {
+  end_progress();
   replay::Divergence divergence = replayed.divergence.value();
   for (std::string* line : {&divergence.recorded, &divergence.replayed}) {
     *line = line_in_user_terms(*line, reader_.stages(), replayed.outcome.transforms);

@@ -3,6 +3,7 @@
 
 #include "lowtide/replay/search/replay.h"
 #include "lowtide/tools/cli/subcommand.h"
+#include "lowtide/tools/rerun/run_progress.h"
 
 namespace lowtide::tools {
 
@@ -13,8 +14,11 @@ void announce_program(const Console& console, const replay::Input& input);
 /// A recording that this build can make again.
 class RecordedRun {
  public:
-  /// Throws InputError.
-  RecordedRun(std::string path, const Console& console, const Frontends& frontends);
+  /// With a title, it shows a progress line until `end_progress`. Throws InputError.
+  RecordedRun(std::string path, const Console& console, const Frontends& frontends,
+              const std::string& title = "");
+
+  void end_progress() { progress_.reset(); }
 
   const replay::RunSpec& spec() const { return reader_.spec(); }
   const replay::Runner& runner() const { return runner_; }
@@ -24,7 +28,7 @@ class RecordedRun {
   replay::Replayed replay(replay::TraceSink* watcher = nullptr,
                           std::optional<sim::Step> stop_step = {});
   /// Tells of a replay that diverged.
-  ExitCode report_divergence(Console& console, const replay::Replayed& replayed) const;
+  ExitCode report_divergence(Console& console, const replay::Replayed& replayed);
 
   /// `lowtide COMMAND FILE OPTIONS`, for this recording's kind of input.
   std::string command(const std::string& name, const std::vector<std::string>& words) const;
@@ -39,6 +43,7 @@ class RecordedRun {
   std::string path_;
   replay::RecordingReader reader_;
   scenarios::Frontend& frontend_;
+  std::optional<RunProgress> progress_;
   replay::Runner runner_;
 };
 

@@ -107,8 +107,8 @@ void count_accepted(AcceptedGroups& groups, const replay::Outcome& outcome,
     if (group.count++ != 0 && group.seed <= outcome.seed) continue;
     group.seed = outcome.seed;
     group.finding = is_warning ? *warned : *blamed;
-    group.reproduce = is_warning || blamed->suspect ? strict_command_of(subject, outcome.seed)
-                                                    : subject.command_of(outcome.seed);
+    group.reproduce = is_warning || blamed->suspect ? strict_command_of(subject, Route::of(outcome))
+                                                    : subject.command_of(Route::of(outcome));
   }
 }
 

@@ -13,12 +13,16 @@ namespace {
 
 constexpr const char* kRelayModule = "lowtide.dask_relay";
 
-std::vector<std::string> relay_arguments(const Subject& subject, const Seeds& seeds,
+std::vector<std::string> relay_arguments(const Subject& subject, const Routes& routes,
                                          const std::string& address) {
+  const Seeds& seeds = routes.seeds;
   std::vector<std::string> options = subject.options.words();
   options.insert(options.end(), {"--identity", std::to_string(subject.identity())});
   if (subject.draw_drain) options.push_back("--drain-moments=" + subject.drain_moments.text());
   if (subject.horizon_us) options.push_back("--horizon-us=" + std::to_string(*subject.horizon_us));
+  if (subject.guided) options.emplace_back("--guided");
+  if (subject.stops_at_suspicion) options.emplace_back("--stop-at-suspicion");
+  for (const Route& route : routes.listed) options.push_back("--route=" + route.text());
   const std::vector<std::string> part = command_words("sweep-part", subject.base.input, options);
   std::vector<std::string> arguments = {address, std::to_string(seeds.first),
                                         std::to_string(seeds.stride), std::to_string(seeds.count)};
@@ -28,11 +32,11 @@ std::vector<std::string> relay_arguments(const Subject& subject, const Seeds& se
 
 }  // namespace
 
-void run_on_dask(const Batch& batch, const Subject& subject, const Seeds& seeds,
+void run_on_dask(const Batch& batch, const Subject& subject, const Routes& routes,
                  const std::string& address) {
   Child relay([&](Channel& channel) {
     dup2(channel.fd(), STDOUT_FILENO);
-    exec_python_module(kRelayModule, relay_arguments(subject, seeds, address));
+    exec_python_module(kRelayModule, relay_arguments(subject, routes, address));
     channel.send(
         "!it needs Lowtide's Python package. In Lowtide's source folder, run: pip install "
         "'.[dask]'");

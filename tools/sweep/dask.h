@@ -7,7 +7,7 @@ namespace lowtide::tools {
 
 /// Stands in for run_in_processes, given the subject and seeds that `batch` was made of. Throws
 /// InputError if the cluster cannot be reached or cannot run them.
-void run_on_dask(const Batch& batch, const Subject& subject, const Seeds& seeds,
+void run_on_dask(const Batch& batch, const Subject& subject, const Routes& routes,
                  const std::string& address);
 
 }  // namespace lowtide::tools

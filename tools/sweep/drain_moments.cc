@@ -72,7 +72,8 @@ sim::Moment DrainMoments::of_seed(std::uint64_t seed) const {
   }
   if (way == kEarly) return early_drain_of_seed(seed);
 
-  const bool late = turn % late_one_in == 0;
+  // The first turn is a cheap one, so that a bug that needs no long run is not kept waiting.
+  const bool late = turn % late_one_in == 1 % late_one_in;
   const Micros usual_us = span_us / static_cast<Micros>(late_one_in);
   const Micros reach_us = late ? span_us : usual_us;
   Micros time_us = 0;

@@ -21,11 +21,12 @@ void try_earlier_failures(const FailureStore& store, const PlannedInput& input, 
   });
   const auto work = [&](std::uint64_t index) {
     const StoredFailure& failure = failures[index];
-    return batch_of_trials(input.subject.drained_at(failure.drain), {failure.seed, 1, 1}).work(0);
+    return batch_of_trials(input.subject.drained_at(failure.drain), {{0, 1, 1}, {failure.route()}})
+        .work(0);
   };
   const auto take = [&](std::uint64_t index, const Reply& reply) {
     const StoredFailure& failure = failures[index];
-    const Trial trial = decode_trial(reply, failure.seed);
+    const Trial trial = decode_trial(reply, failure.route());
     if (trial.code == ExitCode::kBadInput) return false;  // The sweep's first seed will tell.
     EarlierRun& run = tally.add_earlier(trial, input, input.subject.drained_at(failure.drain));
     run.was = failure.name;
@@ -46,7 +47,10 @@ void keep_new_failures(const FailureStore& store, const PlannedInput& input, con
     };
     if (is_worth_keeping(group.code) && std::ranges::none_of(tally.earlier, gives_it) &&
         std::ranges::none_of(store.failures(), is_another_shards)) {
-      store.add({.seed = group.outcome.seed, .drain = group.drain, .name = group.name});
+      store.add({.seed = group.outcome.seed,
+                 .drain = group.drain,
+                 .name = group.name,
+                 .detours = group.outcome.detours});
     }
   }
 }

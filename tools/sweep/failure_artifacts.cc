@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
 #include <deque>
 #include <filesystem>
 
@@ -10,6 +11,7 @@
 #include "lowtide/replay/format/writer.h"
 #include "lowtide/replay/search/shrink.h"
 #include "lowtide/tools/cli/files.h"
+#include "lowtide/tools/rerun/pausing_server.h"
 #include "lowtide/tools/sweep/child.h"
 
 namespace lowtide::tools {
@@ -40,11 +42,23 @@ struct Artifact {
   replay::DraftFile draft;
 };
 
+/// One run, made again for its recording and for what the program prints.
 struct Retake {
-  Retake(FailureGroup& failures, const std::string& stem, const std::vector<std::string>& inputs)
-      : group(failures), recording(stem + ".ltr", inputs), log(stem + ".log", inputs) {}
+  Retake(const FailureArtifacts& artifacts, Route its_route)
+      : route(std::move(its_route)),
+        recording(fmt::format("{}-{}.ltr", artifacts.stem, route.number()), artifacts.inputs),
+        log(fmt::format("{}-{}.log", artifacts.stem, route.number()), artifacts.inputs) {}
 
-  void finish(const Trial& again) {
+  Bytes run(const Subject& subject) const {
+    redirect_output(log.path());
+    subject.frontend->isolate_next_run();
+    replay::RecordingWriter writer(recording.path());
+    const Trial trial = run_once(subject, subject.spec_of(route), &writer);
+    std::fflush(nullptr);
+    return encode_trial(trial);
+  }
+
+  void finish(FailureGroup& group, const Trial& again) {
     group.recording = recording.publish();
     group.log = log.publish();
     const bool same = (again.code == group.code || group.beside_accepted) &&
@@ -57,16 +71,18 @@ struct Retake {
                                         "here is not deterministic");
   }
 
-  FailureGroup& group;
+  Route route;
   Artifact recording;
   Artifact log;
 };
 
 /// Its blame is the suspect transforms, and its evidence the decisions that the failure needs.
-Trial shrink_seed(const Subject& subject, std::uint64_t seed, const std::string& recording) {
+Trial shrink_seed(const Subject& subject, const Route& route, const std::string& recording) {
   const replay::Runner runner = std::bind_front(&scenarios::Frontend::run, subject.frontend);
+  const replay::RunSpec spec = subject.spec_of(route);
+  const PausingServer server(*subject.frontend, spec);
   const replay::Shrunk shrunk =
-      replay::shrink(subject.spec_of(seed), runner, {.most_runs = kShrinkRuns});
+      replay::shrink(spec, runner, {.most_runs = kShrinkRuns, .server = server.socket()});
   replay::RecordingWriter writer(recording);
   return {.code = exit_code(runner(shrunk.spec, &writer).verdict),
           .outcome = {.blame = shrunk.variation.suspects, .evidence = shrunk.variation.decisions}};
@@ -76,6 +92,7 @@ Trial shrink_seed(const Subject& subject, std::uint64_t seed, const std::string&
 
 void FailureArtifacts::record(std::vector<FailureGroup>& groups, std::uint32_t jobs) const {
   std::deque<Retake> retakes;
+  std::vector<FailureGroup*> retaken;
   for (FailureGroup& group : groups) {
     if (!group.recording.empty()) continue;
     if (subject.base.input.hosted && group.code == ExitCode::kInconclusive &&
@@ -84,23 +101,34 @@ void FailureArtifacts::record(std::vector<FailureGroup>& groups, std::uint32_t j
       if (std::ranges::count(notes, kNotRecorded) == 0) notes.emplace_back(kNotRecorded);
       continue;
     }
-    retakes.emplace_back(group, fmt::format("{}-{}", stem, group.outcome.seed), inputs);
+    retakes.emplace_back(*this, Route::of(group.outcome));
+    retaken.push_back(&group);
   }
   const auto work = [&](std::uint64_t index) {
-    const Retake& retake = retakes[index];
-    redirect_output(retake.log.path());
-    subject.frontend->isolate_next_run();
-    replay::RecordingWriter writer(retake.recording.path());
-    const Trial trial =
-        run_once(subject.drained_at(retake.group.drain), retake.group.outcome.seed, &writer);
-    std::fflush(nullptr);
-    return encode_trial(trial);
+    return retakes[index].run(subject.drained_at(retaken[index]->drain));
   };
   const auto take = [&](std::uint64_t index, const Reply& reply) {
-    retakes[index].finish(decode_trial(reply, retakes[index].group.outcome.seed));
+    retakes[index].finish(*retaken[index], decode_trial(reply, retakes[index].route));
     return true;
   };
   run_in_processes({retakes.size(), work, take, go_on}, jobs);
+}
+
+std::optional<Trial> FailureArtifacts::record_if_hang(const Route& route) const {
+  const auto start = std::chrono::steady_clock::now();
+  Retake retake(*this, route);
+  std::optional<Trial> trial;
+  const auto work = [&](std::uint64_t) { return retake.run(subject); };
+  const auto take = [&](std::uint64_t, const Reply& reply) {
+    trial = decode_trial(reply, route);
+    trial->real_us = (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1);
+    if (trial->code != ExitCode::kHang) return true;
+    trial->recording = retake.recording.publish();
+    trial->log = retake.log.publish();
+    return true;
+  };
+  run_in_processes({1, work, take, go_on}, 1);
+  return trial;
 }
 
 void FailureArtifacts::shrink_first_wrong(std::vector<FailureGroup>& groups) const {
@@ -108,13 +136,13 @@ void FailureArtifacts::shrink_first_wrong(std::vector<FailureGroup>& groups) con
     return each.code == ExitCode::kWrong && !each.beside_accepted;
   });
   if (group == groups.end() || !group->shrunk_recording.empty()) return;
-  const std::uint64_t seed = group->outcome.seed;
-  Artifact recording(fmt::format("{}-{}.shrunk.ltr", stem, seed), inputs);
+  const Route route = Route::of(group->outcome);
+  Artifact recording(fmt::format("{}-{}.shrunk.ltr", stem, route.number()), inputs);
   const auto work = [&](std::uint64_t) {
-    return encode_trial(shrink_seed(subject.drained_at(group->drain), seed, recording.path()));
+    return encode_trial(shrink_seed(subject.drained_at(group->drain), route, recording.path()));
   };
   const auto take = [&](std::uint64_t, const Reply& reply) {
-    const Trial shrunk = decode_trial(reply, seed);
+    const Trial shrunk = decode_trial(reply, route);
     if (shrunk.code != ExitCode::kWrong) {
       group->outcome.notes.emplace_back(
           "it could not be shrunk, as it did not fail the same way again");

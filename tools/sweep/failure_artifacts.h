@@ -14,6 +14,8 @@ struct FailureArtifacts {
 
   /// Runs each group's seed again, for a recording and what the program printed.
   void record(std::vector<FailureGroup>& groups, std::uint32_t jobs) const;
+  /// Makes a run to its verdict, and keeps those two if it hangs. Nothing if it was interrupted.
+  std::optional<Trial> record_if_hang(const Route& route) const;
   /// Finds the least that the runner must vary, and adds the transforms it touches to the blame.
   void shrink_first_wrong(std::vector<FailureGroup>& groups) const;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "lowtide/tools/cli/detours.h"
 #include "lowtide/tools/cli/escape.h"
 #include "lowtide/tools/cli/files.h"
 #include "lowtide/tools/settings/toml.h"
@@ -51,6 +52,7 @@ StoredFailure read_failure(const std::string& path) {
                           .name = text("failure"),
                           .options = text("options"),
                           .path = path};
+    if (table.find("detours") != nullptr) failure.detours = parse_detours(text("detours"));
     if (table.find("drain-at-us") != nullptr) {
       failure.drain = {sim::Moment::Unit::kTime, number("drain-at-us")};
     } else if (table.find("drain-at-step") != nullptr) {
@@ -96,6 +98,8 @@ void FailureStore::add(const StoredFailure& failure) const {
       "# `lowtide sweep` tries this seed first, and deletes this file once it passes.\n"
       "input = {}\nfailure = {}\noptions = \"{}\"\nseed = {}\n",
       toml_string(input_), toml_string(failure.name), options_, failure.seed);
+  if (!failure.detours.empty())
+    text += fmt::format("detours = \"{}\"\n", detours_text(failure.detours));
   if (failure.drain) {
     const bool timed = failure.drain->unit == sim::Moment::Unit::kTime;
     text += fmt::format("drain-at-{} = {}\n", timed ? "us" : "step", failure.drain->value);

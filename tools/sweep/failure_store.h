@@ -13,6 +13,9 @@ struct StoredFailure {
   std::string name{};                  ///< Of its group.
   std::string options{};               ///< A digest of those that it was found with.
   std::string path{};
+  std::vector<sim::Detour> detours{};
+
+  Route route() const { return {seed, detours}; }
 };
 
 /// What it cannot read or write, it warns of: the sweep is sound without it.

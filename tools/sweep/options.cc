@@ -15,7 +15,10 @@ void InputOptions::declare(Syntax& syntax) {
       "--horizon", "TIME",
       "How far into a job that does not end --drain reaches (6h, if that is not too costly)",
       [this](const std::string& text) { horizon_us = parse_positive_duration(text); });
-  syntax.flag("--keep-going", keep_going, "Do not stop at an input's third failure");
+  syntax.flag("--guided", guided,
+              "Go on from the runs that reach something rare, with other faults");
+  syntax.flag("--keep-going", keep_going,
+              "Do not stop at an input's third failure, or if guided, its first");
   syntax.flag("--no-shrink", no_shrink, "Do not shrink an input's first wrong result");
   run.declare_shared(syntax);
 }

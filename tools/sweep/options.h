@@ -15,6 +15,7 @@ struct InputOptions {
   std::uint64_t first_seed = 0;
   bool drain = false;
   std::optional<Micros> horizon_us{};
+  bool guided = false;
   bool keep_going = false;
   bool no_shrink = false;
   RunOptions run{};

@@ -13,8 +13,8 @@
 
 namespace lowtide::tools {
 
-Progress::Progress(std::string title)
-    : title_(std::move(title)), visible_(is_terminal(STDERR_FILENO)) {}
+Progress::Progress(std::string title, Clock::time_point start)
+    : title_(std::move(title)), visible_(is_terminal(STDERR_FILENO)), start_(start) {}
 
 Progress::~Progress() {
   if (visible_) draw("");
@@ -35,8 +35,12 @@ void Progress::show(double share_done, std::uint64_t runs, std::uint64_t failure
                    runs, static_cast<double>(runs) / std::max(elapsed_s, 0.1), failures, title_));
 }
 
-void Progress::show_waiting() {
-  if (due()) draw(fmt::format("{} ({}s)", title_, (drawn_ - start_) / std::chrono::seconds(1)));
+void Progress::show_waiting(const std::string& detail) {
+  if (!due()) return;
+  const auto seconds = (drawn_ - start_) / std::chrono::seconds(1);
+  // A long title is cut off, and not the detail.
+  draw(detail.empty() ? fmt::format("{} ({}s)", title_, seconds)
+                      : fmt::format("[{}s, {}] {}", seconds, detail, title_));
 }
 
 void Progress::draw(const std::string& line) {

@@ -1,4 +1,4 @@
-// One line on stderr that shows how far a sweep is. It shows only on a terminal.
+// One line on stderr that shows how far a command is. It shows only on a terminal.
 #pragma once
 
 #include <chrono>
@@ -10,7 +10,7 @@ class Progress {
  public:
   using Clock = std::chrono::steady_clock;
 
-  explicit Progress(std::string title);
+  explicit Progress(std::string title, Clock::time_point start = Clock::now());
   /// Wipes the line.
   ~Progress();
   Progress(const Progress&) = delete;
@@ -18,7 +18,7 @@ class Progress {
 
   /// Each may be called as often as the caller likes.
   void show(double share_done, std::uint64_t runs, std::uint64_t failures);
-  void show_waiting();
+  void show_waiting(const std::string& detail = "");
 
  private:
   bool due();
@@ -26,7 +26,7 @@ class Progress {
 
   std::string title_;
   bool visible_;
-  Clock::time_point start_ = Clock::now();
+  Clock::time_point start_;
   Clock::time_point drawn_;
 };
 

@@ -49,6 +49,7 @@ Json group_json(const FailureGroup& group) {
   return outcome_json(group.outcome)
       .set("name", group.name)
       .set("count", group.count)
+      .set("unproved", group.unproved)
       .set("exit_code", static_cast<int>(group.code))
       .set("reproduce", group.reproduce)
       .set("recording", text_or_null(group.recording))
@@ -98,6 +99,13 @@ Json notes_json(const Coverage& coverage) {
   return notes;
 }
 
+Json guide_json(const std::optional<Guide>& guide) {
+  if (!guide) return {};
+  return Json::object()
+      .set("leads", Json::array_of(guide->saved_leads()))
+      .set("round", Json::array_of(guide->saved_round()));
+}
+
 Json tally_json(const Tally& tally) {
   Json seeds = Json::array();
   for (const Seeds& range : tally.seeds) {
@@ -131,7 +139,8 @@ Json tally_json(const Tally& tally) {
       .set("warnings", std::move(warnings))
       .set("accepted", std::move(accepted))
       .set("earlier", std::move(earlier))
-      .set("failures", std::move(failures));
+      .set("failures", std::move(failures))
+      .set("guide", guide_json(tally.guide));
 }
 
 Json headline_json(const Report& report, std::uint64_t runs_digest) {

@@ -7,6 +7,7 @@
 
 #include "lowtide/engine/events/errors.h"
 #include "lowtide/replay/text/names.h"
+#include "lowtide/tools/cli/detours.h"
 #include "lowtide/tools/cli/summary.h"
 #include "lowtide/tools/sweep/report.h"
 
@@ -55,6 +56,7 @@ replay::Outcome saved_outcome(const Saved& saved) {
                           .state = saved_enum<JobState>(saved.at("state")),
                           .digest = saved_digest(saved.at("digest"))};
   saved.at("seed").get_to(outcome.seed);
+  outcome.detours = parse_detours(saved_or_empty<std::string>(saved, "detours"));
   saved.at("steps").get_to(outcome.steps);
   saved.at("elapsed_us").get_to(outcome.elapsed_us);
   saved.at("evidence").get_to(outcome.evidence);
@@ -128,7 +130,8 @@ FailureGroup saved_group(const Saved& saved) {
           .runner = saved_or_empty<std::vector<std::string>>(saved, "runner"),
           .drain = saved_drain(saved.value("drain", Saved())),
           .beside_accepted = saved_or_empty<bool>(saved, "beside_accepted"),
-          .accept = saved_or_empty<std::string>(saved, "to_accept")};
+          .accept = saved_or_empty<std::string>(saved, "to_accept"),
+          .unproved = saved_or_empty<std::uint64_t>(saved, "unproved")};
 }
 
 std::optional<Micros> saved_time(const Saved& value) {
@@ -187,6 +190,10 @@ Tally saved_tally(const Saved& saved) {
   }
   for (const Saved& run : saved.value("earlier", Saved::array())) {
     tally.earlier.push_back(saved_earlier(run));
+  }
+  if (const Saved guide = saved.value("guide", Saved()); !guide.is_null()) {
+    using Lines = std::vector<std::string>;
+    tally.guide = Guide::restore(guide.at("leads").get<Lines>(), guide.at("round").get<Lines>());
   }
   return tally;
 }

@@ -82,7 +82,7 @@ std::string totals_text(const Report& report) {
 }
 
 std::string seeds_text(const Tally& tally) {
-  const std::string seeds = replay::format_count(tally.runs(), "seed");
+  const std::string seeds = replay::format_count(tally.runs(), tally.guide ? "guided run" : "seed");
   return tally.runs() == 0 ? seeds : seeds + ": " + counts_text(tally.verdicts);
 }
 
@@ -107,6 +107,11 @@ Fields group_fields(const FailureGroup& group) {
                                                 : fmt::format("{}", fmt::join(group.needs, "\n"));
   Fields fields = failure_fields(group.outcome,
                                  shrunk ? Fields{{"needs", needs}} : runner_fields(group.runner));
+  if (group.unproved != 0) {
+    fields.push_back(
+        {"alike", fmt::format("{} of these stopped as soon as {} looked stuck in this way",
+                              group.unproved, group.unproved == 1 ? "it" : "they")});
+  }
   if (shrunk) fields.push_back({"shrunk", group.shrunk_recording});
   if (!group.recording.empty()) fields.push_back({"recording", group.recording});
   if (!group.log.empty()) fields.push_back({"output", group.log});
@@ -162,6 +167,10 @@ Fields explored_fields(const Tally& tally, bool verbose) {
     fields.push_back(
         {"note",
          "every run had an accepted failure; a run that fails early tests nothing after that"});
+  }
+  if (tally.guide) {
+    fields.push_back({"guided", replay::format_count(tally.guide->sights(), "mark") +
+                                    ", branches and combinations were reached"});
   }
   fields.push_back({"digest", fmt::format("{} ({} run twice to compare)", digest_text(tally.digest),
                                           replay::format_count(tally.repeated, "seed"))});

@@ -8,11 +8,12 @@
 namespace lowtide::tools {
 namespace {
 
-RunOptions options_of_seed(const Subject& subject, std::uint64_t seed) {
+RunOptions options_of_route(const Subject& subject, const Route& route) {
   RunOptions options = subject.options;
-  options.seed = seed;
+  options.seed = route.seed;
+  options.detours = route.detours;
   options.faults = true;
-  if (subject.draw_drain) options.drain = subject.drain_of(seed);
+  if (subject.draw_drain) options.drain = subject.drain_of(route.seed);
   return options;
 }
 
@@ -25,10 +26,11 @@ replay::RunSpec without_paths(replay::RunSpec spec) {
 
 /// It stands for the sweep's options, and needs no survey.
 std::string first_command(const Subject& subject) {
-  RunOptions options = options_of_seed(subject, 0);
+  RunOptions options = options_of_route(subject, {});
   if (subject.draw_drain) options.drain = early_drain_of_seed(0);
   std::vector<std::string> words = options.words();
   if (subject.horizon_us) words.push_back(std::to_string(*subject.horizon_us));
+  if (subject.guided) words.emplace_back("--guided");
   return shell_command(command_words("run", subject.base.input, words));
 }
 
@@ -45,15 +47,15 @@ Subject Subject::drained_at(const std::optional<sim::Moment>& moment) const {
   return subject;
 }
 
-replay::RunSpec Subject::spec_of(std::uint64_t seed) const {
-  replay::RunSpec spec = options_of_seed(*this, seed).applied_to(base);
+replay::RunSpec Subject::spec_of(const Route& route) const {
+  replay::RunSpec spec = options_of_route(*this, route).applied_to(base);
   spec.baseline = baseline;
   return spec;
 }
 
-std::string Subject::command_of(std::uint64_t seed) const {
+std::string Subject::command_of(const Route& route) const {
   const std::string command =
-      shell_command(command_words("run", base.input, options_of_seed(*this, seed).words()));
+      shell_command(command_words("run", base.input, options_of_route(*this, route).words()));
   return folder.empty() ? command : "(cd " + shell_word(folder) + " && " + command + ")";
 }
 

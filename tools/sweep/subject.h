@@ -4,6 +4,7 @@
 #include "lowtide/scenarios/driver/frontend.h"
 #include "lowtide/tools/cli/run_options.h"
 #include "lowtide/tools/sweep/drain_moments.h"
+#include "lowtide/tools/sweep/route.h"
 
 namespace lowtide::tools {
 
@@ -20,14 +21,16 @@ struct Subject {
   /// The working folder, from where the command was given, if that is another.
   std::string folder{};
   std::optional<sim::Moment> fixed_drain{};  ///< See `drained_at`.
+  bool guided = false;
+  bool stops_at_suspicion = false;  ///< For the trials of `batch_of_trials`.
 
   /// The moment drawn for the seed, if drains are drawn.
   std::optional<sim::Moment> drain_of(std::uint64_t seed) const;
   /// With this moment, if there is one, in place of all that it would draw.
   Subject drained_at(const std::optional<sim::Moment>& moment) const;
-  replay::RunSpec spec_of(std::uint64_t seed) const;
+  replay::RunSpec spec_of(const Route& route) const;
   /// The `lowtide run` that makes the same run.
-  std::string command_of(std::uint64_t seed) const;
+  std::string command_of(const Route& route) const;
   /// Equal for two subjects if their seeds make the same runs, wherever the files lie.
   std::uint64_t identity() const;
   /// What `identity` was in engine revision 1, whose reports can be resumed.

@@ -13,6 +13,8 @@ constexpr Micros kFarthestHorizonUs = 7 * kDay;
 /// What a survey of a stream may take: about a second.
 constexpr sim::Step kSurveySteps = 500'000;
 constexpr sim::Step kHostedSurveySteps = 40'000;
+/// A stream that is endless and steady has shown all that it will in this fraction of them.
+constexpr sim::Step kGlancesInASurvey = 4;
 /// A run to the default horizon takes at most so many times those steps.
 constexpr std::int64_t kSurveysInALongRun = 16;
 /// Most seeds drain within so many steps.
@@ -29,6 +31,9 @@ class BusyTimes final : public replay::TraceSink {
       bounded_ = std::ranges::all_of(planned->stages, &StageInfo::bounded);
     } else if (const auto* state = std::get_if<event::StateChanged>(&event)) {
       open_ += state->empty ? -1 : 1;
+    } else if (const auto* split = std::get_if<event::SplitQueued>(&event)) {
+      constexpr double kEndlessPositions = 1e9;
+      endless_ = split->progress.remaining > kEndlessPositions;
     } else if (std::holds_alternative<event::TimerSet>(event)) {
       ++open_;
     } else if (std::holds_alternative<event::TimerEnded>(event)) {
@@ -39,6 +44,11 @@ class BusyTimes final : public replay::TraceSink {
   }
 
   bool bounded() const { return bounded_; }
+  /// Whether its source names no end in reach, and it has been busy many times or all along.
+  bool is_steady_stream() const {
+    constexpr std::uint64_t kManyTimes = 32;
+    return endless_ && !bounded_ && (closed_ >= kManyTimes || (closed_ == 0 && open_ > 0));
+  }
 
   std::vector<DrainMoments::Interval> intervals() && {
     if (open_ > 0) close();
@@ -61,6 +71,7 @@ class BusyTimes final : public replay::TraceSink {
   Micros now_us_ = 0;
   Micros from_us_ = 0;
   bool bounded_ = true;
+  bool endless_ = false;
   std::uint64_t closed_ = 0;
   std::uint64_t stride_ = 1;
   std::vector<DrainMoments::Interval> intervals_;
@@ -78,10 +89,18 @@ DrainMoments survey_here(const Subject& subject) {
   const sim::Step allowed = spec.input.hosted ? kHostedSurveySteps : kSurveySteps;
 
   replay::RunSpec brief = spec;
-  brief.budget.steps = std::min(allowed, spec.budget.steps != 0 ? spec.budget.steps : allowed);
+  const sim::Step most_steps =
+      std::min(allowed, spec.budget.steps != 0 ? spec.budget.steps : allowed);
+  brief.budget.steps =
+      spec.input.hosted ? std::min(most_steps, allowed / kGlancesInASurvey) : most_steps;
   brief.true_clock = true;  // Or it would not show what an hour costs.
   BusyTimes busy;
   replay::Outcome outcome = run_once(subject, brief, &busy).outcome;
+  if (outcome.verdict == replay::Verdict::kInconclusive && brief.budget.steps < most_steps &&
+      !busy.is_steady_stream()) {
+    brief.budget.steps = most_steps;
+    outcome = run_once(subject, brief, &(busy = {})).outcome;
+  }
   const bool no_end_in_reach =
       !outcome.blame.empty() && outcome.blame.front().cause == replay::cause::kSourceNotStopped;
   if (outcome.verdict == replay::Verdict::kInconclusive && busy.bounded() && !no_end_in_reach) {

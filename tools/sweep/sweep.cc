@@ -10,9 +10,8 @@
 #include "lowtide/tools/cli/input_names.h"
 #include "lowtide/tools/cli/sink_files.h"
 #include "lowtide/tools/sweep/baseline.h"
-#include "lowtide/tools/sweep/dask.h"
 #include "lowtide/tools/sweep/earlier_failures.h"
-#include "lowtide/tools/sweep/failure_artifacts.h"
+#include "lowtide/tools/sweep/exploration.h"
 #include "lowtide/tools/sweep/interrupts.h"
 #include "lowtide/tools/sweep/progress.h"
 #include "lowtide/tools/sweep/report_file.h"
@@ -58,14 +57,6 @@ bool accepts_alike(const Tally& saved, const AcceptedGroups& now) {
          std::ranges::none_of(now, was_added);
 }
 
-/// Why the failures so far end the input's sweep, if they do.
-Stop stop_for_failures(const PlannedInput& input, const Tally& tally) {
-  constexpr std::uint64_t kMostFailures = 3;
-  if (input.keep_going) return Stop::kNone;
-  if (std::ranges::any_of(tally.earlier, &EarlierRun::failed)) return Stop::kEarlierFailure;
-  return tally.failures() >= kMostFailures ? Stop::kFailures : Stop::kNone;
-}
-
 class Sweep {
  public:
   Sweep(SweepPlan plan, const Console& console)
@@ -92,7 +83,7 @@ class Sweep {
       if (!options_.failures_folder.empty())
         store.emplace(options_.failures_folder, input, console_);
       if (store && tally.runs() == 0) try_earlier(*store, input, tally, time_for(index));
-      explore(input, tally, time_for(index));
+      explore(index, time_for(index));
       save();
       if (store) keep_new_failures(*store, input, tally);
       keep_failures(index);
@@ -114,6 +105,7 @@ class Sweep {
                                .identity = identity,
                                .seeds = {{input.seeds.first, input.seeds.stride, 0}},
                                .accepted = input.accepted});
+    if (subject.guided) report_.tallies.back().guide.emplace();
   }
 
   void resume() {
@@ -192,43 +184,24 @@ class Sweep {
     exploring_ += SweepClock::now() - start;
   }
 
-  void explore(const PlannedInput& input, Tally& tally, Seconds allowed) {
-    const Subject& subject = input.subject;
-    const std::uint64_t planned = input.seeds.count;
-    const std::uint64_t before = std::min(tally.runs(), planned);
-    const Seeds seeds{input.seeds.at(before), input.seeds.stride, planned - before};
+  void explore(std::size_t index, Seconds allowed) {
+    const PlannedInput& input = inputs_[index];
+    Tally& tally = report_.tallies[index];
+    const std::uint64_t before = tally.runs();
     const SweepClock::time_point start = SweepClock::now();
     Progress progress(tally.path);
-
-    Batch batch = batch_of_trials(subject, seeds);
-    batch.take = [&](std::uint64_t index, const Reply& reply) {
-      count(decode_trial(reply, seeds.at(index)), input, tally);
-      return stop_for_failures(input, tally) == Stop::kNone;
-    };
-    batch.go_on = [&] {
+    const auto go_on = [&] {
       const Seconds spent = SweepClock::now() - start;
-      const double share = static_cast<double>(tally.runs()) / static_cast<double>(planned);
+      const double share =
+          static_cast<double>(tally.runs()) / static_cast<double>(input.seeds.count);
       progress.show(std::max(share, spent / allowed), tally.runs() - before, tally.failures());
       if (SweepClock::now() - saved_ >= kSaveEvery) save();
       return interrupts_.count() == 0 && spent < allowed;
     };
-    if (seeds.count != 0 && stop_for_failures(input, tally) == Stop::kNone) {
-      if (options_.dask_address.empty()) {
-        run_in_processes(batch, options_.jobs);
-      } else {
-        run_on_dask(batch, subject, seeds, options_.dask_address);
-      }
-    }
+    const FailureArtifacts artifacts{input.subject, file_stem(index), files_, go_on};
+    Exploration{input, options_, artifacts, inputs_.size() == 1}.run(tally);
     exploring_ += SweepClock::now() - start;
     tally.stop = why_stopped(input, tally);
-  }
-
-  void count(Trial trial, const PlannedInput& input, Tally& tally) const {
-    // With nothing found that could be lost, bad input is reported as `run` reports it.
-    if (trial.code == ExitCode::kBadInput && inputs_.size() == 1 && tally.runs() == 0) {
-      throw InputError(trial.outcome.blame.at(0).detail);
-    }
-    tally.add(std::move(trial), input);
   }
 
   Stop why_stopped(const PlannedInput& input, const Tally& tally) const {

@@ -31,8 +31,10 @@ void add_group(std::vector<FailureGroup>& groups, const FailureGroup& group) {
     return;
   }
   const std::uint64_t count = same->count + group.count;
-  if (group.outcome.seed < same->outcome.seed) *same = group;
+  const std::uint64_t unproved = same->unproved + group.unproved;
+  if (Route::of(group.outcome).number() < Route::of(same->outcome).number()) *same = group;
   same->count = count;
+  same->unproved = unproved;
 }
 
 /// Puts the trial's findings in their groups, and returns that of its failure, kOkRuns or
@@ -61,12 +63,15 @@ std::string add_findings(Tally& tally, Trial& trial, const PlannedInput& input,
                            .count = 1,
                            .code = trial.code,
                            .outcome = outcome,
-                           .reproduce = suspected ? strict_command_of(subject, outcome.seed)
-                                                  : subject.command_of(outcome.seed),
+                           .reproduce = suspected ? strict_command_of(subject, Route::of(outcome))
+                                                  : subject.command_of(Route::of(outcome)),
+                           .recording = trial.recording,
+                           .log = trial.log,
                            .runner = runner_actions(outcome),
                            .drain = subject.drain_of(outcome.seed),
                            .beside_accepted = excuse == Excuse::kPartial,
-                           .accept = std::move(accept)});
+                           .accept = std::move(accept),
+                           .unproved = trial.proved_by_another ? 1U : 0U});
   return group_name(outcome);
 }
 
@@ -107,12 +112,14 @@ AcceptedGroups Tally::accepted_that_occurred() const {
 
 void Tally::add(Trial trial, const PlannedInput& input) {
   const std::string result = add_findings(*this, trial, input, input.subject);
-  const replay::Outcome& outcome = trial.outcome;
+  // So that the sums do not depend on which run a shard came to prove.
+  const replay::Outcome& outcome = trial.suspicion ? *trial.suspicion : trial.outcome;
   ++seeds.back().count;
   repeated += trial.repeated ? 1 : 0;
   steps += outcome.steps;
   digest += keyed_draw(outcome.digest, std::to_string(outcome.seed));
-  ++verdicts[result == kAcceptedRuns ? result : std::string(replay::name_of(outcome.verdict))];
+  ++verdicts[result == kAcceptedRuns ? result
+                                     : std::string(replay::name_of(trial.outcome.verdict))];
   times_us[result] += trial.real_us;
   add_counts(faults, outcome.faults);
   add_counts(rare_paths, outcome.rare_paths);
@@ -145,6 +152,7 @@ void Tally::merge(const Tally& other) {
   }
   std::ranges::sort(seeds, {}, &Seeds::first);
   stop = std::max(stop, other.stop);
+  if (guide && other.guide) guide->merge(*other.guide);
   add_counts_of(other);
   coverage.merge(other.coverage);
   merge_warnings(warnings, other.warnings);
@@ -153,7 +161,8 @@ void Tally::merge(const Tally& other) {
   std::ranges::stable_sort(earlier, {}, &EarlierRun::seed);
   for (const auto& [name, time_us] : other.times_us) times_us[name] += time_us;
   for (const FailureGroup& group : other.groups) add_group(groups, group);
-  std::ranges::sort(groups, {}, [](const FailureGroup& group) { return group.outcome.seed; });
+  std::ranges::sort(groups, {},
+                    [](const FailureGroup& group) { return Route::of(group.outcome).number(); });
 }
 
 }  // namespace lowtide::tools

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lowtide/tools/sweep/coverage.h"
+#include "lowtide/tools/sweep/guide.h"
 #include "lowtide/tools/sweep/plan.h"
 #include "lowtide/tools/sweep/warning_groups.h"
 
@@ -25,6 +26,8 @@ struct FailureGroup {
   /// Whether the run had an accepted failure too, which `run` and `shrink` may put first.
   bool beside_accepted = false;
   std::string accept{};  ///< What the settings would need, to accept it.
+  /// Of `count`, the runs that were stopped once they looked like a hang that another had proved.
+  std::uint64_t unproved = 0;
 };
 
 /// What `verdicts` and `times_us` call the runs that end well, and those whose failure is accepted.
@@ -63,6 +66,7 @@ struct Tally {
   AcceptedGroups accepted{};
   std::vector<EarlierRun> earlier{};
   Coverage coverage{};
+  std::optional<Guide> guide{};  ///< Of a guided sweep.
   /// The real time of the runs, by the name of their group, kOkRuns or kAcceptedRuns.
   std::map<std::string, Micros> times_us{};
 

@@ -13,19 +13,22 @@ struct Trial {
   bool repeated = false;  ///< Whether it ran twice, to compare digests.
   replay::Outcome outcome{};
   Micros real_us = 0;  ///< What it took on the wall clock.
+
+  // For a run that was stopped at a suspicion. Its `outcome` is then that of the proof.
+  std::optional<replay::Outcome> suspicion{};
+  bool proved_by_another = false;
+  std::string recording{};
+  std::string log{};
 };
 
 /// Never throws.
 Trial run_once(const Subject& subject, const replay::RunSpec& spec, replay::TraceSink* sink);
-inline Trial run_once(const Subject& subject, std::uint64_t seed, replay::TraceSink* sink) {
-  return run_once(subject, subject.spec_of(seed), sink);
-}
 
 /// Its replies are encoded trials. A fixed share of the seeds that pass run again, and must give
 /// the same digest. The subject must outlive the batch.
-Batch batch_of_trials(const Subject& subject, Seeds seeds);
+Batch batch_of_trials(const Subject& subject, Routes routes);
 
 Bytes encode_trial(const Trial& trial);
-Trial decode_trial(const Reply& reply, std::uint64_t seed);
+Trial decode_trial(const Reply& reply, const Route& route);
 
 }  // namespace lowtide::tools

@@ -28,7 +28,7 @@ void add_warnings(WarningGroups& groups, const replay::Outcome& outcome, const S
       ++known->count;
     } else if (groups.size() < kMostWarningGroups) {
       groups.push_back(
-          {std::move(warning), 1, outcome.seed, strict_command_of(subject, outcome.seed)});
+          {std::move(warning), 1, outcome.seed, strict_command_of(subject, Route::of(outcome))});
     }
   }
 }
@@ -47,9 +47,9 @@ void merge_warnings(WarningGroups& groups, const WarningGroups& others) {
   }
 }
 
-std::string strict_command_of(Subject subject, std::uint64_t seed) {
+std::string strict_command_of(Subject subject, const Route& route) {
   subject.options.strict = true;
-  return subject.command_of(seed);
+  return subject.command_of(route);
 }
 
 }  // namespace lowtide::tools

@@ -21,6 +21,6 @@ void add_warnings(WarningGroups& groups, const replay::Outcome& outcome, const S
 void merge_warnings(WarningGroups& groups, const WarningGroups& others);
 
 /// The `lowtide run` that compares the seed's run with the plain one, and fails at a warning.
-std::string strict_command_of(Subject subject, std::uint64_t seed);
+std::string strict_command_of(Subject subject, const Route& route);
 
 }  // namespace lowtide::tools

@@ -58,7 +58,7 @@ std::optional<ShownHold> ownerless_hold(const replay::StageState& stage, Timesta
 std::vector<StageSnapshot> snapshot_stages(const replay::RunState& state) {
   std::vector<StageSnapshot> snapshots(state.stages().size());
   std::vector<std::vector<const replay::Work*>> lowest(snapshots.size());
-  for (const auto& [id, work] : state.unordered_work()) {
+  for (const auto& work : state.unordered_work()) {
     ++snapshots[work.place.stage].pending;
     keep_if_among_lowest(lowest[work.place.stage], work);
   }

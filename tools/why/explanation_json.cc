@@ -26,8 +26,8 @@ Json Explanation::owner_json() const {
                   .set("worker", worker == kNoNode ? Json() : Json(worker));
   if (const auto* timer = owner->as<replay::OpenTimer>()) {
     json.set("key", timer->key)
-        .set("window", replay::format_window(timer->window))
-        .set("timer", timer->name);
+        .set("window", replay::format_window(timer->window()))
+        .set("timer", timer->name());
   } else if (const auto* split = owner->as<replay::OpenSplit>()) {
     json.set("position", split->progress.position);
   }

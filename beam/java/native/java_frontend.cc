@@ -93,7 +93,8 @@ class JavaFrontend final : public scenarios::Frontend {
 
   replay::Outcome run(const replay::RunSpec& spec, replay::TraceSink* sink) override {
     if (!pool_) prepare(spec.input);
-    return request_run(pool_->socket(), spec, sink, {.isolation = std::exchange(isolates_, false)});
+    return replay::request_run(pool_->socket(), spec, sink,
+                               {.isolation = std::exchange(isolates_, false)});
   }
 
   void isolate_next_run() override { isolates_ = true; }

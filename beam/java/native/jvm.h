@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
-#include "lowtide/beam/host/program_channel.h"
 #include "lowtide/beam/java/native/link.h"
+#include "lowtide/replay/process/run_channel.h"
 
 namespace lowtide::beam::java {
 
@@ -36,8 +36,8 @@ class Jvm {
  private:
   struct Pipe {
     Pipe();
-    std::optional<Descriptor> reader;
-    std::optional<Descriptor> writer;
+    std::optional<replay::Descriptor> reader;
+    std::optional<replay::Descriptor> writer;
   };
 
   void await();

@@ -12,7 +12,7 @@ class JvmHost {
   JvmHost(int socket, HostOptions options) : socket_(socket), options_(std::move(options)) {}
 
   /// Returns whether it can serve another.
-  bool serve(const Request& request) try {
+  bool serve(const replay::Request& request) try {
     const replay::RunSpec spec = request.spec();
     renew_run_folder(options_.folder);
     if (!network_) network_.emplace(spec.input);
@@ -20,14 +20,14 @@ class JvmHost {
     jvm_->print_to(request.output());
     std::optional<replay::RecordingWriter> writer;
     if (request.wants().trace) {
-      writer.emplace(replay::ByteSink(std::bind_front(write_fully, request.trace())));
+      writer.emplace(replay::ByteSink(std::bind_front(replay::write_fully, request.trace())));
     }
     JavaRun run(jvm_->link(), *network_, spec, writer ? &*writer : nullptr);
     const bool reusable = run_program(run) && !request.wants().isolation;
     const replay::Outcome outcome = run.finish();
     jvm_->copy_output();
     if (options_.keeps_files) keep_run_folder(options_.folder, request.output());
-    if (reusable) write_fully(socket_, {&kHostIsIdle, 1});
+    if (reusable) replay::write_fully(socket_, {&kHostIsIdle, 1});
     request.answer(outcome);
     return reusable;
   } catch (const std::exception& error) {
@@ -53,7 +53,7 @@ class JvmHost {
 void host_jvm(int socket, const HostOptions& options) {
   JvmHost host(socket, options);
   for (;;) {
-    const std::unique_ptr<Request> request = Request::receive(socket);
+    const std::unique_ptr<replay::Request> request = replay::Request::receive(socket);
     if (!request || !host.serve(*request)) return;
   }
 }

@@ -19,12 +19,13 @@ namespace lowtide::beam::java {
 namespace {
 
 /// Forks a process that leads a new session, and holds only its end of a new socket.
-std::pair<pid_t, std::unique_ptr<Descriptor>> fork_server(const std::function<void(int)>& main) {
+std::pair<pid_t, std::unique_ptr<replay::Descriptor>> fork_server(
+    const std::function<void(int)>& main) {
   constexpr int kSocketFd = 3;
   std::array<int, 2> ends{-1, -1};
   socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
-  auto ours = std::make_unique<Descriptor>(ends[0]);
-  const Descriptor theirs(ends[1]);
+  auto ours = std::make_unique<replay::Descriptor>(ends[0]);
+  const replay::Descriptor theirs(ends[1]);
   const pid_t pid = fork();
   if (pid < 0) throw std::system_error(errno, std::generic_category(), "starting a JVM's host");
   if (pid != 0) return {pid, std::move(ours)};
@@ -65,8 +66,8 @@ class Host {
   Host& operator=(const Host&) = delete;
 
   std::string key;
-  std::unique_ptr<Descriptor> socket;
-  std::unique_ptr<Request> request;  ///< Null while it is idle.
+  std::unique_ptr<replay::Descriptor> socket;
+  std::unique_ptr<replay::Request> request;  ///< Null while it is idle.
 
  private:
   std::string folder_;
@@ -92,7 +93,7 @@ class Dispatcher {
         return !hear(host) || (host.request && watched[at].revents != 0);
       });
       if (watched[0].revents == 0) continue;
-      std::unique_ptr<Request> request = Request::receive(socket_);
+      std::unique_ptr<replay::Request> request = replay::Request::receive(socket_);
       if (!request) return;
       dispatch(std::move(request));
     }
@@ -107,7 +108,7 @@ class Dispatcher {
     return size > 0 || (size < 0 && errno == EAGAIN);
   }
 
-  void dispatch(std::unique_ptr<Request> request) try {
+  void dispatch(std::unique_ptr<replay::Request> request) try {
     const std::string key = key_of(request->spec().input);
     hosts_.remove_if([&key](const Host& host) { return !host.request && host.key != key; });
     auto host = std::ranges::find(hosts_, nullptr, [](const Host& it) { return it.request.get(); });

@@ -1,6 +1,6 @@
 // A process that keeps JVMs warm for the command and all the processes that it forks.
 //
-// It takes the requests of beam/host/program_channel.h. Each goes to an idle host of the same
+// It takes the requests of replay/process/run_channel.h. Each goes to an idle host of the same
 // program, or else to a new one. When the command ends, however it does, the pool kills its hosts
 // with all that they have started, and removes their folders.
 #pragma once
@@ -18,10 +18,10 @@ class JvmPool {
   JvmPool(const JvmPool&) = delete;
   JvmPool& operator=(const JvmPool&) = delete;
 
-  const Descriptor& socket() const { return *socket_; }
+  const replay::Descriptor& socket() const { return *socket_; }
 
  private:
-  std::unique_ptr<Descriptor> socket_;
+  std::unique_ptr<replay::Descriptor> socket_;
   pid_t pid_ = 0;
 };
 

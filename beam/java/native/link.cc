@@ -6,7 +6,7 @@
 #include <system_error>
 #include <utility>
 
-#include "lowtide/beam/host/program_channel.h"
+#include "lowtide/replay/process/run_channel.h"
 
 namespace lowtide::beam::java {
 namespace {
@@ -23,7 +23,7 @@ void Link::send(ToJvm kind, const std::function<void(Encoder&)>& write_fields) {
   const auto length = static_cast<Length>(message.size() - sizeof(Length));
   std::memcpy(message.data(), &length, sizeof length);
   try {
-    write_fully(to_jvm_, message);
+    replay::write_fully(to_jvm_, message);
   } catch (const std::system_error&) {
     return;  // The JVM has died, and the next `receive` says so.
   }

@@ -135,8 +135,11 @@ void bind_observations(nb::module_& module, nb::class_<BundleHandle>& bundle) {
       .value("TOOK_ELEMENT", event::Activity::kTookElement)
       .value("EMITTED", event::Activity::kEmitted)
       .value("READ_CLOCK", event::Activity::kReadClock)
-      .value("READ_OUTSIDE", event::Activity::kReadOutside);
-  bundle
+      .value("READ_OUTSIDE", event::Activity::kReadOutside)
+      .value("KEPT_MEMORY", event::Activity::kKeptMemory)
+      .value("CHANGED_MEMORY", event::Activity::kChangedMemory);
+  bundle.def("mark", [](BundleHandle& self, const nb::bytes& name) { self->mark(view_of(name)); })
+      .def("input_has_ended", [](BundleHandle& self) { return self->input_has_ended(); })
       .def("observe",
            [](BundleHandle& self, event::Activity activity) {
              self->tell(event::CodeObserved{self->place(), activity});

@@ -6,10 +6,10 @@
 #include <tuple>
 
 #include "bindings.h"
-#include "lowtide/beam/host/program_channel.h"
 #include "lowtide/beam/host/program_input.h"
 #include "lowtide/beam/java/native/command.h"
 #include "lowtide/engine/events/errors.h"
+#include "lowtide/replay/process/run_channel.h"
 #include "lowtide/tools/cli/command_line.h"
 
 namespace lowtide::python {
@@ -51,8 +51,12 @@ class ProgramFrontend final : public scenarios::Frontend {
   }
 
   replay::Outcome run(const replay::RunSpec& spec, replay::TraceSink* sink) override {
-    return beam::request_run(server_for(spec.input, spec.plan.start_us), spec, sink,
-                             {.debugger = debug_});
+    return replay::request_run(server_for(spec.input, spec.plan.start_us), spec, sink,
+                               {.debugger = debug_});
+  }
+
+  const replay::Descriptor* pausing_server(const replay::RunSpec& spec) override {
+    return &server_for(spec.input, spec.plan.start_us);
   }
 
   bool debug_failures() override { return debug_ = true; }
@@ -69,7 +73,7 @@ class ProgramFrontend final : public scenarios::Frontend {
     }
   }
 
-  const beam::Descriptor& server_for(const replay::Input& input, Micros start_us) {
+  const replay::Descriptor& server_for(const replay::Input& input, Micros start_us) {
     beam::check_sources(input);
     const auto key = std::tuple(input.directory, input.path, input.arguments, start_us,
                                 input.offline, input.allowed_hosts);
@@ -84,7 +88,7 @@ class ProgramFrontend final : public scenarios::Frontend {
   nb::object host_;
   std::map<std::tuple<std::string, std::string, std::vector<std::string>, Micros, bool,
                       std::vector<std::string>>,
-           beam::Descriptor>
+           replay::Descriptor>
       servers_;
   bool debug_ = false;
 };

@@ -5,12 +5,13 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.h"
-#include "lowtide/beam/host/program_channel.h"
 #include "lowtide/beam/host/program_input.h"
 #include "lowtide/beam/model/abandoned_run.h"
 #include "lowtide/replay/format/bytes.h"
 #include "lowtide/replay/format/writer.h"
+#include "lowtide/replay/process/run_channel.h"
 #include "lowtide/replay/text/names.h"
+#include "lowtide/scenarios/driver/pause.h"
 #include "lowtide/scenarios/driver/simulation.h"
 #include "lowtide/scenarios/feeds/feed_file.h"
 #include "lowtide/scenarios/yaml/duration.h"
@@ -36,7 +37,7 @@ class HostedRun {
     if (record) return std::make_unique<replay::RecordingWriter>(*record);
     if (!trace_fd) return nullptr;
     return std::make_unique<replay::RecordingWriter>(replay::ByteSink(
-        [fd = *trace_fd](std::string_view bytes) { beam::write_fully(fd, bytes); }));
+        [fd = *trace_fd](std::string_view bytes) { replay::write_fully(fd, bytes); }));
   }
 
   std::unique_ptr<replay::RecordingWriter> writer_;
@@ -103,6 +104,7 @@ void bind_spec(nb::module_& module) {
                      return names;
                    })
       .def_prop_ro("fed_objects", &objects_at_start)
+      .def_ro("pause_step", &RunSpec::pause_step)
       .def_prop_ro("seed", [](const RunSpec& spec) { return spec.plan.seed; })
       .def_prop_ro("data_seed",
                    [](const RunSpec& spec) {
@@ -152,6 +154,10 @@ void bind_outcome(nb::module_& module) {
 void bind_run(nb::module_& module) {
   bind_spec(module);
   bind_outcome(module);
+  // The process ends with its run, so the reference is never given back.
+  module.def("on_pause", [](const nb::object& pause) {
+    scenarios::on_pause = [call = pause.inc_ref()] { return nb::cast<replay::RunSpec>(call()); };
+  });
   nb::class_<HostedRun>(module, "Run")
       .def(
           nb::init<const replay::RunSpec&, const std::optional<std::string>&, std::optional<int>>(),

@@ -37,6 +37,7 @@ void bind_simulation(nb::module_& module) {
       .def_prop_ro("warnings", &Simulation::warnings)
       .def_prop_ro("inspects_elements",
                    [](Simulation& self) { return self.spec().inspects_elements(); })
+      .def_prop_ro("keeps_sights", [](Simulation& self) { return self.spec().keeps_sights; })
       .def("elapsed_us", [](Simulation& self) { return self.world().elapsed_us(); })
       .def("verdict", [](Simulation& self) { return replay::name_of(self.outcome().verdict); })
       .def("blame",

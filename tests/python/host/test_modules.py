@@ -81,3 +81,11 @@ def test_dask_sweeps_a_module(shop):
         words = ["--seeds", 2, "--dask", cluster.scheduler_address]
         report = shop.lowtide("sweep", "-m", "shop.jobs.relative", *words, "--", 4)
     assert report["inputs"][0]["verdicts"] == {"ok": 2}
+
+
+def test_a_script_of_an_installed_package_does_not_stand_for_the_whole_package():
+    from apache_beam.examples import wordcount
+
+    from lowtide.host.sources import sources_of
+
+    assert all("/apache_beam/examples/" in source for source in sources_of(wordcount.__file__))

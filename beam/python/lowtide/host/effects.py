@@ -67,13 +67,17 @@ class Effects:
     def __init__(self) -> None:
         # What the program did before its first pipeline that forked runs must not share.
         self._unshareable: str | None = None
-        self._early = True
+        self._escaped = False  # Whether it has done so at any time, seeds apart.
         self.wrote_files = False
         self.escapes: dict[str, None] = {}
+        self._shared_memory = _shared_memory()
+        self.take_stock()
+        audit.listen(_WATCHED, self._hear)
+
+    def take_stock(self) -> None:
+        """The descriptors and threads that there are now are the host's."""
         self._descriptors = _open_descriptors()
         self._thread_count = len(os.listdir("/proc/self/task"))
-        self._shared_memory = _shared_memory()
-        audit.listen(_WATCHED, self._hear)
 
     def forbid_sharing(self, reason: str) -> None:
         self._unshareable = self._unshareable or reason
@@ -86,29 +90,38 @@ class Effects:
         self._descriptors.update(_open_descriptors().items() - descriptors.items())
         self._thread_count += len(os.listdir("/proc/self/task")) - thread_count
 
-    def end_early_part(self) -> str | None:
-        """Returns why runs cannot be forked from here, if they cannot."""
-        self._early = False
+    def obstacle_to_sharing(self) -> str | None:
+        """Why the runs of all seeds cannot be forked from here, if they cannot."""
+        return self._unshareable or self._holding()
+
+    def allows_pause(self) -> bool:
+        """Whether runs of this very seed can be forked from here."""
+        return not self._escaped and not self._holding()
+
+    def _holding(self) -> str | None:
+        """What the program has that a fork would lose, or would share with the others."""
         if threading.active_count() > 1 or len(os.listdir("/proc/self/task")) > self._thread_count:
-            self.forbid_sharing("started a thread")
+            return "started a thread"
         for number, target in _open_descriptors().items():
             if number not in self._descriptors and target != os.devnull:
-                self.forbid_sharing(f"left {target} open")
+                return f"left {target} open"
         if _shared_memory() - self._shared_memory:
-            self.forbid_sharing("made shared memory, or a lock of multiprocessing")
+            return "made shared memory, or a lock of multiprocessing"
         if os.getcwd().startswith(os.readlink(folder.ROOT)):
-            self.forbid_sharing("changed to its own folder")
-        return self._unshareable
+            return "changed to its own folder"
+        return None
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not run_context.driver or threading.get_ident() == run_context.starter:
             return
         if event in _ESCAPES:
+            self._escaped = True
             self.forbid_sharing(_ESCAPES[event])
             if run_context.bundle:
                 self.escapes[f"{run_context.bundle.transform()} {_ESCAPES[event]}"] = None
             return
         if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
             self.wrote_files = True
-        if self._early and (path := _written_path(event, arguments)):
+        if not self._escaped and (path := _written_path(event, arguments)):
+            self._escaped = True
             self.forbid_sharing(f"wrote {path}")

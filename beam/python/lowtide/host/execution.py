@@ -16,7 +16,7 @@ from lowtide.determinism import hashes, run_context, thread_locals
 from lowtide.determinism.scheduler import scheduler
 from lowtide.host import file_times, folder, growing_files
 from lowtide.host.caught_failures import caught_failures, raises_from_run
-from lowtide.host.conclusion import Conclusion
+from lowtide.host.conclusion import Conclusion, flush_output
 from lowtide.host.effects import Effects
 from lowtide.host.janitor import Janitor
 from lowtide.host.mocks import Originals
@@ -67,6 +67,7 @@ class Execution:
         growing_files.create(spec.feed_names)
         self._end.effects = Effects()
         pipeline_runner.set_host(self._run_pipeline)
+        _native.on_pause(self._pause)
         refusals.end_run = self._end.refuse
         self._end.network.watch(True)
         outside.on_offline.append(self._confine)
@@ -137,7 +138,7 @@ class Execution:
 
     def _fork_if_sound(self, translated: Any) -> None:
         with self._originals.restored():
-            obstacle = self._end.effects.end_early_part()
+            obstacle = self._end.effects.obstacle_to_sharing()
         run_context.on_early_draw = None
         if self._take_over is None:
             return
@@ -158,6 +159,21 @@ class Execution:
         self._stand_guard()
         if outside.offline:
             self._end.network.confine()
+        if request.spec.pause_step is not None:
+            self._end.effects.take_stock()
+
+    def _pause(self) -> _native.RunSpec:
+        """Makes this process a checkpoint. Returns in each run that is forked from it."""
+        driver, run_context.driver = run_context.driver, None
+        with self._originals.restored():
+            if not self._end.effects.allows_pause():
+                self._end.exit()
+            self._watchdog.stop()
+            self._end.network.release()
+            flush_output()
+            self._begin_forked_run(self._end.request.serve_paused() or self._end.exit())
+        run_context.driver = driver
+        return self._end.request.spec
 
     def _simulation_for_connector(self) -> _native.Simulation:
         self._end.effects.forbid_sharing("used a stand-in")

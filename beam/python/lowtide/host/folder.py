@@ -31,7 +31,8 @@ def _point_at(path: str) -> None:
 class RunFolder:
     def __init__(self, parent: str, template: RunFolder | None = None) -> None:
         self.path = os.path.join(parent, str(os.getpid()))
-        remove(self.path)  # Left by a crashed run of the same number.
+        if os.path.lexists(self.path):  # Left by a crashed run of the same number.
+            remove(self.path)
         if template:
             shutil.copytree(template.path, self.path, symlinks=True)
         else:
@@ -46,6 +47,10 @@ def holds_files(path: str) -> bool:
 
 def remove(path: str) -> None:
     """Also the folders in it that the program has made read-only."""
+    with suppress(OSError):  # Most runs leave nothing, and this is far quicker.
+        for empty in (f"{path}/run", f"{path}/tmp", path):
+            os.rmdir(empty)
+        return
     for parent, names, _ in os.walk(path):
         for inner in (os.path.join(parent, name) for name in names):
             if not os.path.islink(inner):

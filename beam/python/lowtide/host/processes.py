@@ -15,6 +15,14 @@ def end_with_parent() -> None:
     _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
 
 
+def fork_run() -> bool:
+    """True in the child. It dies with its server."""
+    if os.fork() != 0:
+        return False
+    end_with_parent()
+    return True
+
+
 def adopt_orphans() -> None:
     """The first process of a container often leaves them as zombies."""
     _prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))

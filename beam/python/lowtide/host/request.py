@@ -1,4 +1,4 @@
-"""One request for a run, and its answer. beam/host/program_channel.h describes the exchange."""
+"""One request for a run, and its answer. replay/process/run_channel.h describes the exchange."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from contextlib import suppress
 from enum import IntEnum
 
 from lowtide._native import RunSpec
+from lowtide.host.processes import fork_run, reap_ended_children
 
 _WANTS_TRACE = 1
 _WANTS_DEBUGGER = 2
@@ -49,6 +50,19 @@ class Request:
         # The command need not wait for this process to be torn down, or for those it started.
         with suppress(OSError):
             socket.socket(fileno=os.dup(self.trace_fd)).shutdown(socket.SHUT_WR)
+
+    def serve_paused(self) -> Request | None:
+        """Announces the pause, and forks for each request that then comes. Returns that request in
+        each child, and None in this process once there are no more."""
+        with socket.socket(fileno=os.dup(self.trace_fd)) as server:
+            server.send(b"p")
+            while request := Request.receive(server):
+                if fork_run():
+                    self.close()
+                    return request
+                request.close()
+                reap_ended_children()
+        return None
 
     def close(self) -> None:
         os.close(self.trace_fd)

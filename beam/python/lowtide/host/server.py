@@ -12,18 +12,10 @@ import traceback
 from lowtide.host.conclusion import flush_output
 from lowtide.host.execution import Execution
 from lowtide.host.janitor import Janitor
-from lowtide.host.processes import end_with_parent, reap_ended_children
+from lowtide.host.processes import fork_run, reap_ended_children
 from lowtide.host.program import Program
 from lowtide.host.request import Request
 from lowtide.host.watchdog import BlockedSites
-
-
-def _fork_run() -> bool:
-    """True in the child. It dies with its server."""
-    if os.fork() != 0:
-        return False
-    end_with_parent()
-    return True
 
 
 class _Server:
@@ -55,7 +47,7 @@ class _Server:
         """
         while request := Request.receive(self._requests):
             waiting_fd, turn_fd = os.pipe() if offer_first else (-1, -1)
-            if _fork_run():
+            if fork_run():
                 self._give_up_turn()
                 self._turn_fd = turn_fd
                 return request
@@ -85,7 +77,7 @@ class _Server:
             return None
         flush_output()
         gc.freeze()
-        if _fork_run():
+        if fork_run():
             self._give_up_turn()
             return first
         first.close()

@@ -104,8 +104,11 @@ def _find_sources(path: str) -> list[str]:
         main = Path(path)
         root, _ = place_of_script(main, parse(main))
         found, roots = [main], [main.parent]
+        if _INSTALLED & set(root.parts):
+            within = main.parent
         if root != main.resolve().parent:
             roots.append(_from_here(root))
+    seen = set(found)
     for source in found:
         try:
             used = _used_files(source, roots)
@@ -116,8 +119,9 @@ def _find_sources(path: str) -> list[str]:
         found.extend(
             file
             for file in dict.fromkeys(used)
-            if file not in found
-            and os.path.isfile(file)
+            if file not in seen
             and (within is None or file.is_relative_to(within))
+            and os.path.isfile(file)
         )
+        seen.update(used)
     return [str(source) for source in found]

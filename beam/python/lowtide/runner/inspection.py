@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from lowtide.determinism import run_context
 from lowtide.runner import sdk
+from lowtide.runner.branches import Branches
 from lowtide.runner.failures import Failure
 from lowtide.runner.mutations import Mutations, Watch
 from lowtide.runner.program import Program, Stage, Step
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 _THOROUGH_ONE_IN = 8
 
 
-def _numpy_draws() -> object:
+def numpy_draws() -> object:
     """Changes with each draw from numpy's global generator, which no hook can see."""
     if module := sys.modules.get("numpy.random"):
         _, key, position, *_ = module.get_state()
@@ -35,14 +36,15 @@ class Inspection:
         self._program = program
         self._warnings = simulation.warnings
         self.taps = Taps(program, job, simulation)
+        self.branches = Branches() if simulation.keeps_sights else None
         self.mutations = Mutations(self._warnings) if simulation.inspects_elements else None
         is_thorough = run_context.seed % _THOROUGH_ONE_IN == 0
         self.guarded = self.taps.collections.keys() if is_thorough else self.taps.small
         run_context.varying = {} if simulation.inspects_elements else None
-        self._numpy_draws = self.mutations and _numpy_draws()
+        self._numpy_draws = self.mutations and numpy_draws()
 
     def stage_ran(self, stage: Stage) -> None:
-        if run_context.varying is not None and (draws := _numpy_draws()) != self._numpy_draws:
+        if run_context.varying is not None and (draws := numpy_draws()) != self._numpy_draws:
             self._numpy_draws = draws
             for step in stage.operations:
                 run_context.varying.setdefault(step.label, "its stage draws from numpy.random")

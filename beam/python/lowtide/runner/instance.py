@@ -13,6 +13,7 @@ from lowtide.runner import sdk, splittable, test_stream, timers
 from lowtide.runner.attempt import Attempt
 from lowtide.runner.buffers import Buffers
 from lowtide.runner.inspection import Inspection, InstanceInspection
+from lowtide.runner.loop_probe import LoopProbe
 from lowtide.runner.program import Program, Stage, Step
 from lowtide.runner.records import Codec, timestamp_of
 from lowtide.runner.state import StateHandler
@@ -35,6 +36,7 @@ class Instance:
         self._operations: list[Any] = []
         #: Those that have been set up and not yet torn down.
         self._live: list[Any] = []
+        self._probe: LoopProbe | None = None
 
     def process(self, attempt: Attempt) -> None:
         bundle = attempt.bundle
@@ -46,6 +48,9 @@ class Instance:
                 operation.reset()
         else:
             self._set_up(bundle)
+        if self._stage.head.role is Role.STATEFUL and bundle.input_has_ended():
+            self._probe = self._probe or LoopProbe(sdk.dofn_of(self._operations[1]), self._state)
+            self._probe.before_bundle()
         context = sdk.new_execution_context()
         for operation in reversed(self._operations):
             operation.execution_context = context
@@ -62,6 +67,8 @@ class Instance:
         self._inspection.hand_over(bundle)
         if attempt.buffers is not None:
             attempt.buffers.hand_over(bundle)
+        if self._probe:
+            self._probe.after_bundle(bundle)
 
     def describe_sleep(self, attempt: Attempt, span_us: int) -> Sleep:
         """A step has moved on to another element once the step that feeds it has emitted again."""

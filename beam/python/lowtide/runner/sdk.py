@@ -4,6 +4,7 @@ What differs between versions of Beam belongs here.
 """
 
 import copy
+import gc
 import io
 import logging
 import pickle
@@ -93,6 +94,16 @@ def set_up(operation: Any, refresh_side_inputs: bool) -> None:
         operation.setup()
     finally:
         RuntimeValueProvider.experiments.discard(REFRESHING_EXPERIMENT)
+
+
+def dofn_of(operation: Any) -> Any:
+    return _held_by(_held_by(operation, common.DoFnRunner), common.DoFnInvoker).signature.do_fn
+
+
+def _held_by(holder: object, kind: type) -> Any:
+    """Compiled classes do not show these attributes."""
+    held = [*gc.get_referents(holder), *getattr(holder, "__dict__", {}).values()]
+    return next(each for each in held if isinstance(each, kind))
 
 
 def new_execution_context() -> Any:

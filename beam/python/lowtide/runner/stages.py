@@ -50,12 +50,12 @@ class PythonStages:
             )
         slot = self._slots[instance]
         slot.attempt = attempt
-        return self._answer(slot, attempt.start(lambda: slot.instance.process(attempt)))
+        return self._run(slot, lambda: attempt.start(lambda: slot.instance.process(attempt)))
 
     def resume(self, instance: int, /) -> Sleep | Failure | None:
         self._catch_up()
         slot = self._slots[instance]
-        return self._answer(slot, slot.attempt.resume())
+        return self._run(slot, slot.attempt.resume)
 
     def finalize(self, instance: int, /) -> None:
         slot = self._slots[instance]
@@ -101,6 +101,13 @@ class PythonStages:
         while slot.attempt.ignored:
             step, error = slot.attempt.ignored.pop(0)
             self._inspection.callback_failed(name, failures.describe(error, step, frozenset()))
+
+    def _run(self, slot: _Slot, work: Callable[[], int | None]) -> Sleep | Failure | None:
+        if self._inspection.branches is None:
+            return self._answer(slot, work())
+        with self._inspection.branches.traced(slot.attempt.bundle):
+            sleep_us = work()
+        return self._answer(slot, sleep_us)
 
     def _answer(self, slot: _Slot, sleep_us: int | None) -> Sleep | Failure | None:
         slot.asleep = sleep_us is not None

@@ -28,8 +28,18 @@ class StateHandler:
 
     def begin(self, bundle: Bundle) -> None:
         self._bundle = bundle
+        #: If writes are watched, what each written cell held before the bundle.
+        self._before: dict[Cell, bytes] | None = None
         self._side_values: dict[tuple[str, bytes], list[bytes]] = {}
         self._side_maps: dict[tuple[str, bytes], dict[bytes, list[bytes]]] = {}
+
+    def watch_writes(self) -> None:
+        """Until the bundle ends."""
+        self._before = {}
+
+    def has_changed(self) -> bool:
+        written = (self._before or {}).items()
+        return any(self._bundle.read_state(cell) != before for cell, before in written)
 
     def blocking_get(self, state_key: Any, coder: Any) -> Iterable[Any]:
         kind = state_key.WhichOneof("type")
@@ -47,7 +57,7 @@ class StateHandler:
 
     def extend(self, state_key: Any, coder: Any, elements: Iterable[Any]) -> _Written:
         kind = state_key.WhichOneof("type")
-        cell = self._cell(getattr(state_key, kind))
+        cell = self._written_cell(getattr(state_key, kind))
         if kind == _ORDERED_LIST:
             for entry in elements:
                 self._bundle.add_ordered(cell, entry[0], coder.encode_all([entry]))
@@ -58,11 +68,18 @@ class StateHandler:
     def clear(self, state_key: Any) -> _Written:
         kind = state_key.WhichOneof("type")
         request = getattr(state_key, kind)
+        cell = self._written_cell(request)
         if kind == _ORDERED_LIST:
-            self._bundle.clear_ordered(self._cell(request), request.range.start, request.range.end)
+            self._bundle.clear_ordered(cell, request.range.start, request.range.end)
         else:
-            self._bundle.clear_state(self._cell(request))
+            self._bundle.clear_state(cell)
         return _Written()
+
+    def _written_cell(self, request: Any) -> Cell:
+        cell = self._cell(request)
+        if self._before is not None and cell not in self._before:
+            self._before[cell] = self._bundle.read_state(cell)
+        return cell
 
     def _cell(self, request: Any) -> Cell:
         return (

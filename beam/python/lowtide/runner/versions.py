@@ -8,7 +8,7 @@ import apache_beam
 
 from lowtide._native import InputError
 
-OLDEST, NEWEST = (2, 69), (2, 78)
+OLDEST, NEWEST = (2, 69), (2, 79)
 
 #: What Lowtide uses of Beam that Beam does not promise to keep, by module.
 _PRIVATE_NAMES = {

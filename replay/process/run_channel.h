@@ -1,4 +1,4 @@
-// The socket between the command and the server of a program's runs. lowtide/host/request.py is
+// The socket between the command and a server of runs. lowtide/host/request.py is
 // Python's end of it.
 //
 // A request is one datagram: a byte of flags, and descriptors for the spec, the trace, the
@@ -12,7 +12,7 @@
 
 #include "lowtide/replay/trace.h"
 
-namespace lowtide::beam {
+namespace lowtide::replay {
 
 class Descriptor {
  public:
@@ -38,8 +38,14 @@ struct Wants {
 };
 
 /// Has the server make one run. If `sink` throws, the run's process ends.
-replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spec,
-                            replay::TraceSink* sink, Wants wants);
+Outcome request_run(const Descriptor& server, const RunSpec& spec, TraceSink* sink, Wants wants);
+
+/// Has the server make a run as far as its `pause_step`. Returns the socket at which that run then
+/// serves in its turn, or null if it ended first or cannot be forked.
+std::unique_ptr<Descriptor> request_pause(const Descriptor& server, const RunSpec& spec);
+
+/// The cause in the outcome of a run whose process ended without an answer.
+inline constexpr const char* kProcessDied = "process-died";
 
 /// A request as the server sees it.
 class Request {
@@ -49,12 +55,14 @@ class Request {
   Request(Wants wants, const std::array<int, 4>& descriptors);
 
   const Wants& wants() const { return wants_; }
-  replay::RunSpec spec() const;
+  RunSpec spec() const;
   int trace() const { return trace_.get(); }
   int output() const { return output_.get(); }
 
   void pass_to(int socket) const;
-  void answer(const replay::Outcome& outcome) const;
+  /// Tells the command that the run has paused, and takes requests at `trace()` from now on.
+  void announce_pause() const;
+  void answer(const Outcome& outcome) const;
   /// The command throws it again. Any other than an InputError is a bug.
   void answer(const std::exception& error) const;
 
@@ -68,4 +76,4 @@ class Request {
   Descriptor output_;
 };
 
-}  // namespace lowtide::beam
+}  // namespace lowtide::replay

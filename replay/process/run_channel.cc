@@ -1,4 +1,4 @@
-#include "lowtide/beam/host/program_channel.h"
+#include "lowtide/replay/process/run_channel.h"
 
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -12,7 +12,7 @@
 #include "lowtide/replay/format/bytes.h"
 #include "lowtide/replay/format/reader.h"
 
-namespace lowtide::beam {
+namespace lowtide::replay {
 namespace {
 
 constexpr char kWantsTrace = 1;
@@ -62,13 +62,13 @@ bool has_more(int socket) {
 struct Relayed {
   bool began = false;
   bool ended = false;
-  replay::Stamp last{};
+  Stamp last{};
 };
 
 /// Returns once the run's process has answered or died.
-Relayed relay_trace(int socket, replay::TraceSink* sink) {
+Relayed relay_trace(int socket, TraceSink* sink) {
   if (!has_more(socket) || sink == nullptr) return {};
-  replay::RecordingReader reader(
+  RecordingReader reader(
       [socket](char* buffer, std::size_t size) {
         return without_interruption([&] { return read(socket, buffer, size); });
       },
@@ -84,17 +84,17 @@ std::string read_file(int fd) {
   return bytes;
 }
 
-replay::Outcome outcome_of_answer(const std::string& answer, const replay::Input& input) {
+Outcome outcome_of_answer(const std::string& answer, const Input& input) {
   switch (answer[0]) {
     case kOutcomeAnswer:
-      return replay::decode_outcome(std::string_view(answer).substr(1));
+      return decode_outcome(std::string_view(answer).substr(1));
     case kInputErrorAnswer:
       throw InputError(answer.substr(1));
     case kBugAnswer:
       throw std::runtime_error(answer.substr(1));
     default:
-      return {.verdict = replay::Verdict::kWrong,
-              .blame = {{input.path, "process-died",
+      return {.verdict = Verdict::kWrong,
+              .blame = {{input.path, kProcessDied,
                          answer.empty() ? "the process was killed, or called os._exit" : answer}}};
   }
 }
@@ -114,11 +114,10 @@ void write_fully(int fd, std::string_view bytes) {
   }
 }
 
-replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spec,
-                            replay::TraceSink* sink, Wants wants) {
+Outcome request_run(const Descriptor& server, const RunSpec& spec, TraceSink* sink, Wants wants) {
   const Descriptor spec_file(memfd_create("spec", MFD_CLOEXEC));
   const Descriptor answer_file(memfd_create("answer", MFD_CLOEXEC));
-  write_fully(spec_file.get(), replay::encode(spec));
+  write_fully(spec_file.get(), encode(spec));
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno();
   const Descriptor trace(ends[0]);
@@ -130,7 +129,7 @@ replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spe
   }
 
   const Relayed relayed = relay_trace(trace.get(), sink);
-  replay::Outcome outcome = outcome_of_answer(read_file(answer_file.get()), spec.input);
+  Outcome outcome = outcome_of_answer(read_file(answer_file.get()), spec.input);
   outcome.seed = spec.plan.seed;
   if (sink != nullptr && !relayed.ended) {
     outcome.steps = relayed.last.step;
@@ -139,6 +138,21 @@ replay::Outcome request_run(const Descriptor& server, const replay::RunSpec& spe
     sink->end(outcome);
   }
   return outcome;
+}
+
+std::unique_ptr<Descriptor> request_pause(const Descriptor& server, const RunSpec& spec) {
+  const Descriptor spec_file(memfd_create("spec", MFD_CLOEXEC));
+  const Descriptor answer_file(memfd_create("answer", MFD_CLOEXEC));
+  write_fully(spec_file.get(), encode(spec));
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno();
+  auto paused = std::make_unique<Descriptor>(ends[0]);
+  {
+    const Descriptor far_end(ends[1]);
+    send_request(server.get(), {},
+                 {spec_file.get(), far_end.get(), answer_file.get(), STDERR_FILENO});
+  }
+  return has_more(paused->get()) ? std::move(paused) : nullptr;
 }
 
 std::unique_ptr<Request> Request::receive(int socket) {
@@ -166,15 +180,15 @@ Request::Request(Wants wants, const std::array<int, 4>& descriptors)
       answer_(descriptors[2]),
       output_(descriptors[3]) {}
 
-replay::RunSpec Request::spec() const { return replay::decode_run_spec(read_file(spec_.get())); }
+RunSpec Request::spec() const { return decode_run_spec(read_file(spec_.get())); }
 
 void Request::pass_to(int socket) const {
   send_request(socket, wants_, {spec_.get(), trace_.get(), answer_.get(), output_.get()});
 }
 
-void Request::answer(const replay::Outcome& outcome) const {
-  answer(kOutcomeAnswer, replay::encode(outcome));
-}
+void Request::announce_pause() const { write_fully(trace_.get(), "p"); }
+
+void Request::answer(const Outcome& outcome) const { answer(kOutcomeAnswer, encode(outcome)); }
 
 void Request::answer(const std::exception& error) const {
   const bool is_inputs = dynamic_cast<const InputError*>(&error) != nullptr;
@@ -186,4 +200,4 @@ void Request::answer(char kind, std::string_view content) const {
   shutdown(trace_.get(), SHUT_WR);
 }
 
-}  // namespace lowtide::beam
+}  // namespace lowtide::replay
