@@ -181,7 +181,7 @@ struct Judge::Parts {
   }
 
   std::optional<Ruling> rule_on_still_loop(const Situation& situation) const {
-    if (!situation.healed || situation.order_pending || situation.caller_may_order) return {};
+    if (!situation.healed || situation.order_pending || situation.caller_waits) return {};
     const Work* culprit = still_loops.culprit(state);
     if (culprit == nullptr) return std::nullopt;
     Ruling ruling = rule_against(*culprit, label_of(culprit->place.stage, state.stages()) +

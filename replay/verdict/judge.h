@@ -26,6 +26,7 @@ struct Situation {
   bool idle = false;              ///< Nothing can ever run.
   bool order_pending = false;     ///< A drain or a cancel is still to come.
   bool caller_may_order = false;  ///< Whoever runs the job will soon get it back, and may end it.
+  bool caller_waits = false;      ///< The same, however long it has been polling.
 };
 
 /// Judges one job. The first event is its JobPlanned.

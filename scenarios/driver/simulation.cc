@@ -199,7 +199,7 @@ struct Simulation::Parts final : EventSink, sim::Observer {
     reviewed_step = now.step;
 
     std::optional<replay::Ruling> ruling =
-        judge->review({now, world.healed(), idle, !orders.empty(), caller_may_order});
+        judge->review({now, world.healed(), idle, !orders.empty(), caller_may_order, timed_wait});
     if (judge->wants_calm()) world.stop_faults();
     bursts.keep_calm(judge->wants_calm());
     if (periodic) bursts.review();

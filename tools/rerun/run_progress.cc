@@ -29,7 +29,11 @@ void draw_until_told(Channel& channel, const std::string& title, pid_t command_g
   pollfd told{channel.fd(), POLLIN, 0};
   if (poll(&told, 1, kQuietMs) != 0) return;
   Progress line(title, start);
+  std::optional<std::uint64_t> shown_step;
   do {
+    // A run that stands still may be at a debugger's prompt, which a new line would wipe.
+    const std::uint64_t step = scenarios::gauge->step;
+    if (std::exchange(shown_step, step) == step) continue;
     // Not over the shell's prompt, if the command has been stopped or put in the background.
     const pid_t foreground = tcgetpgrp(STDERR_FILENO);
     if (foreground < 0 || foreground == command_group)

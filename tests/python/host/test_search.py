@@ -29,12 +29,12 @@ LATE_FAILURE = STREAM.replace(
 open(sys.argv[1], "w").close()
 with beam.Pipeline""",
 ).replace("beam.Map(note)", "beam.Map(lambda tick: (note(tick), tick)[1]) | beam.ParDo(Warm())")
-RECORD = ["run", "job.py", "--faults", "--seed", "0", "--record", "late.ltr"]
+RECORD = ["run", "job.py", "--faults", "--seed", "0", "--offline", "--record", "late.ltr"]
 
 
 def test_bisect_forks_a_program_with_its_folder_and_finds_the_same_step(workspace):
     workspace.write("job.py", LATE_FAILURE)
-    assert workspace.lowtide(*RECORD, "--offline", "--", "{run_dir}/notes")["verdict"] == "wrong"
+    assert workspace.lowtide(*RECORD, "--", "{run_dir}/notes")["verdict"] == "wrong"
     bisect = ["bisect", "late.ltr", "--continuations", "3"]
     forked = workspace.lowtide(*bisect)
     assert forked["saved_steps"] > 0
