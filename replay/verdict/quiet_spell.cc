@@ -95,10 +95,13 @@ void QuietSpell::add(const RunState& state, const StageSet& needed, const Stamp&
   } else if (const auto* moved = std::get_if<event::WatermarkMoved>(&event)) {
     if (needed[moved->stage]) watermark_round_ = rounds_;
   } else if (const auto* observed = std::get_if<event::CodeObserved>(&event)) {
-    if (!needed[observed->place.stage] || observed->activity > event::Activity::kReadOutside)
-      return;
-    (observed->activity == event::Activity::kReadClock ? clock_round_ : outside_round_) = rounds_;
+    if (needed[observed->place.stage]) observe(observed->activity);
   }
+}
+
+void QuietSpell::observe(event::Activity activity) {
+  if (activity == event::Activity::kReadClock) clock_round_ = rounds_;
+  if (activity == event::Activity::kReadOutside) outside_round_ = rounds_;
 }
 
 void QuietSpell::add_failure(const event::BundleFailed& failed, const RunningBundle* bundle) {

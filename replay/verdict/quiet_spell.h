@@ -54,6 +54,7 @@ class QuietSpell {
 
  private:
   void count_rounds(const Stamp& now, std::uint64_t rounds);
+  void observe(event::Activity activity);
   void add_failure(const event::BundleFailed& failed, const RunningBundle* bundle);
   /// Returns whether the spell has not seen it before.
   bool note(Place place, std::uint64_t digest);
