@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
@@ -24,11 +24,12 @@ class Heartbeat(beam.DoFn):  # type: ignore[misc]
         sample: tuple[str, int],
         pressure: Any = beam.DoFn.StateParam(PRESSURE),
         beat: Any = beam.DoFn.TimerParam(BEAT),
-    ) -> None:
+    ) -> Iterable[int]:
         is_first = pressure.read() is None
         pressure.write(sample[1])
         if is_first:
             beat.set(Timestamp.now() + 30)
+        return ()
 
     @userstate.on_timer(BEAT)  # type: ignore[untyped-decorator]
     def repeat(
