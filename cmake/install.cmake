@@ -9,8 +9,10 @@ set(pending
   replay/format/bytes.h
   replay/format/reader.h
   replay/format/writer.h
+  replay/process/run_channel.h
   replay/text/names.h
   scenarios/builder/pipeline.h
+  scenarios/driver/pause.h
   scenarios/feeds/feed_file.h
   scenarios/sources/kafka_reader.h
   scenarios/sources/pubsub_reader.h
